@@ -1,0 +1,60 @@
+# How Heddle's layers, plug-ins and programs are built.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# The build tree is laid out as an install is, so that plug-ins are found in one way.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set(CMAKE_INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
+
+# Contracting a * b + c would make the bits depend on the compiler.
+add_compile_options(-ffp-contract=off -Wall -Wextra -Wpedantic -Wshadow
+  $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>
+  $<$<BOOL:${HEDDLE_WARNINGS_AS_ERRORS}>:-Werror>)
+
+add_library(heddle SHARED)
+add_library(heddle::heddle ALIAS heddle)
+target_compile_features(heddle PUBLIC cxx_std_20)
+target_include_directories(heddle PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+set_target_properties(heddle PROPERTIES INSTALL_RPATH "$ORIGIN")
+install(TARGETS heddle LIBRARY COMPONENT runtime)
+install(DIRECTORY include/heddle TYPE INCLUDE COMPONENT development)
+
+# heddle_layer(<name> SOURCES ... [USES <layer>...] [LIBRARIES ...])
+# Builds the current folder into libheddle. Its headers are "<name>/...", visible through
+# heddle_<name>_headers alone, so an include against the direction of USES does not build.
+function(heddle_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "SOURCES;USES;LIBRARIES")
+  set(root ${PROJECT_BINARY_DIR}/layers/${name})
+  file(MAKE_DIRECTORY ${root})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${root}/${name} SYMBOLIC)
+  list(TRANSFORM layer_USES REPLACE ".+" "heddle_\\0_headers")
+  add_library(heddle_${name}_headers INTERFACE)
+  target_include_directories(heddle_${name}_headers INTERFACE ${root} ${PROJECT_SOURCE_DIR}/include)
+  target_link_libraries(heddle_${name}_headers INTERFACE ${layer_USES} fmt::fmt)
+  add_library(heddle_${name} OBJECT ${layer_SOURCES})
+  target_link_libraries(heddle_${name} PRIVATE heddle_${name}_headers ${layer_LIBRARIES})
+  target_link_libraries(heddle PRIVATE heddle_${name})
+endfunction()
+
+# heddle_plugin(<name> SOURCES ... LIBRARIES ...)
+# Builds lib/heddle/<name>.so, which os::plugin_symbol loads on first use.
+function(heddle_plugin name)
+  cmake_parse_arguments(PARSE_ARGV 1 plugin "" "" "SOURCES;LIBRARIES")
+  add_library(heddle_${name}_plugin MODULE ${plugin_SOURCES})
+  target_link_libraries(heddle_${name}_plugin PRIVATE heddle heddle_core_headers ${plugin_LIBRARIES})
+  set_target_properties(heddle_${name}_plugin PROPERTIES
+    PREFIX "" OUTPUT_NAME ${name} INSTALL_RPATH "$ORIGIN/.."
+    LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/heddle)
+  install(TARGETS heddle_${name}_plugin
+    LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/heddle COMPONENT runtime)
+endfunction()

@@ -1,0 +1,69 @@
+// In-order, asynchronous queues, and sequences of calls that are recorded once and replayed.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string_view>
+#include <utility>
+
+#include "heddle/device.hpp"
+#include "heddle/event.hpp"
+
+namespace heddle {
+
+namespace detail {
+class QueueState;
+struct Recording;
+}  // namespace detail
+
+struct QueueOptions {
+  /// Events give times. Costs a few microseconds a call on a GPU.
+  bool timed = false;
+  /// Each call runs on the caller's thread and has ended, or has thrown, when it returns.
+  bool blocking = false;
+};
+
+/// Calls that Queue::record collected. It keeps their Arrays alive.
+class Sequence {
+ public:
+  explicit Sequence(std::shared_ptr<const detail::Recording> recording) noexcept
+      : recording_(std::move(recording)) {}
+
+ private:
+  friend class Queue;
+  std::shared_ptr<const detail::Recording> recording_;
+};
+
+/// Calls run in the order they were made, and return before they have ended. Bad arguments throw
+/// at once. A later failure is thrown by the next wait, and calls queued until then are dropped.
+/// Use a queue from one thread at a time.
+class Queue {
+ public:
+  /// On the device that HEDDLE_DEVICE names, else "auto".
+  Queue() : Queue(QueueOptions{}) {}
+  explicit Queue(QueueOptions options);
+  /// A device id, or "auto": each call runs where its data is, and on the CPU for host data.
+  explicit Queue(std::string_view device, QueueOptions options = {});
+  explicit Queue(const Device& device, QueueOptions options = {});
+  Queue(Queue&& other) noexcept;
+  Queue& operator=(Queue&& other) noexcept;
+  /// Waits, but cannot report a failure.
+  ~Queue();
+
+  /// Blocks until every call has ended. Throws a failure that no wait has thrown yet.
+  void wait();
+  /// Later calls start only after `event`, of any queue and device, has ended. Does not block.
+  void wait_for(const Event& event);
+
+  /// Collects the calls that `calls` makes on this queue, without running them.
+  [[nodiscard]] Sequence record(const std::function<void()>& calls);
+  /// Runs the recorded calls again, on what their memory holds now.
+  Event replay(const Sequence& sequence);
+
+  [[nodiscard]] detail::QueueState& state() const noexcept { return *state_; }
+
+ private:
+  std::unique_ptr<detail::QueueState> state_;
+};
+
+}  // namespace heddle

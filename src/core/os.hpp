@@ -1,0 +1,44 @@
+// Every call to the operating system or the processor that standard C++ lacks.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace heddle::os {
+
+/// Unset and empty are alike.
+std::optional<std::string> environment(const char* name);
+
+/// The address of `symbol` in the plug-in `name`, which lies in `heddle/` beside this library and
+/// is never unloaded. Throws Error with the loader's reason.
+void* plugin_symbol(std::string_view name, const char* symbol);
+
+/// The folder in which this user's programs keep caches, if there is one.
+std::optional<std::filesystem::path> user_cache_folder();
+
+std::int64_t process_id();
+std::string processor_name();
+std::int64_t physical_memory_bytes();
+/// The size of the level 2 or 3 cache, or a common one where the system does not say.
+std::int64_t cache_bytes(int level);
+
+/// A hint that saves most page faults on the first touch of a large allocation.
+void prefer_huge_pages(void* data, std::size_t bytes) noexcept;
+
+/// Rounds to nearest and keeps subnormals on this thread, whatever mode the program has set.
+class IeeeScope {
+ public:
+  IeeeScope() noexcept;
+  IeeeScope(const IeeeScope&) = delete;
+  IeeeScope& operator=(const IeeeScope&) = delete;
+  ~IeeeScope();
+
+ private:
+  std::uint64_t saved_;
+};
+
+}  // namespace heddle::os

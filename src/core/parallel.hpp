@@ -1,0 +1,24 @@
+// Heddle's share of oneTBB's threads.
+#pragma once
+
+#include <cstdint>
+
+namespace heddle {
+
+/// HEDDLE_THREADS, else the cores that this process may use. Throws InputError for a bad value.
+int thread_count();
+
+namespace detail {
+void parallel_for(std::int64_t count, void (*call)(const void*, std::int64_t), const void* body);
+}
+
+/// Calls `body(i)` for each i in [0, count). A thread takes the same indices from one loop to the
+/// next as long as the others keep up, so that its data is still in its own cache.
+template <class Body>
+void parallel_for(std::int64_t count, const Body& body) {
+  detail::parallel_for(
+      count, [](const void* erased, std::int64_t i) { (*static_cast<const Body*>(erased))(i); },
+      &body);
+}
+
+}  // namespace heddle
