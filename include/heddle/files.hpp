@@ -1,0 +1,37 @@
+// Reading and writing image and array files. docs/files.md has the rules.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+#include <vector>
+
+#include "heddle/view.hpp"
+
+namespace heddle {
+
+/// One picture or array, in host memory. The views may be strided.
+struct Page {
+  /// The colours of a picture (height x width for grey, else x channels), or the whole array.
+  View samples;
+  /// Height x width, in the type that the file had.
+  std::optional<View> alpha;
+  /// The ICC profile, if the file has one.
+  std::vector<std::byte> profile;
+};
+
+/// Every page of a file, with samples in the file's own element type. Throws InputError.
+std::vector<Page> read_file(const std::filesystem::path& path);
+
+/// Writes the format that the extension names. The file appears whole or not at all. Throws
+/// InputError if it cannot be written or the format cannot hold the pages.
+void write_file(const std::filesystem::path& path, const std::vector<Page>& pages);
+
+/// Whether the extension is that of a format which read_file knows.
+bool is_known_format(const std::filesystem::path& path);
+
+/// A host view's values in another element type: rounded half to even, saturated, NaN as 0 in
+/// integer types. Gives the view itself if it already has that type.
+View convert(const View& samples, DType dtype);
+
+}  // namespace heddle
