@@ -46,12 +46,16 @@ function(heddle_layer name)
   target_link_libraries(heddle PRIVATE heddle_${name})
 endfunction()
 
+# Nothing links the plug-ins, so programs that are built alone depend on this.
+add_custom_target(heddle_plugins)
+
 # heddle_plugin(<name> SOURCES ... LIBRARIES ...)
 # Builds lib/heddle/<name>.so, which os::plugin_symbol loads on first use.
 function(heddle_plugin name)
   cmake_parse_arguments(PARSE_ARGV 1 plugin "" "" "SOURCES;LIBRARIES")
   add_library(heddle_${name}_plugin MODULE ${plugin_SOURCES})
   target_link_libraries(heddle_${name}_plugin PRIVATE heddle heddle_core_headers ${plugin_LIBRARIES})
+  add_dependencies(heddle_plugins heddle_${name}_plugin)
   set_target_properties(heddle_${name}_plugin PROPERTIES
     PREFIX "" OUTPUT_NAME ${name} INSTALL_RPATH "$ORIGIN/.."
     LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/heddle)
