@@ -17,6 +17,7 @@ find_package(TBB REQUIRED)
 find_package(fmt REQUIRED)
 
 add_subdirectory(src)
+add_subdirectory(src/io)
 
 if(BUILD_TESTING)
   enable_testing()

@@ -1,0 +1,40 @@
+// Whole files in and out. Errors give the cause alone; the caller adds the file's name.
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <string_view>
+
+#include "heddle/view.hpp"
+
+namespace heddle::io {
+
+struct CloseFile {
+  void operator()(std::FILE* file) const noexcept { std::fclose(file); }
+};
+using FileHandle = std::unique_ptr<std::FILE, CloseFile>;
+
+/// A file's bytes, as a u8 vector.
+View read_bytes(const std::filesystem::path& path);
+
+/// A file that takes its name only on commit(), and leaves no trace without it.
+class Output {
+ public:
+  explicit Output(const std::filesystem::path& path);
+  Output(const Output&) = delete;
+  Output& operator=(const Output&) = delete;
+  ~Output();
+
+  void write(std::string_view bytes);
+  /// Where the bytes are until commit(), for a library that opens the file by itself.
+  [[nodiscard]] const std::filesystem::path& draft() const noexcept { return draft_; }
+  void commit();
+
+ private:
+  std::filesystem::path target_;
+  std::filesystem::path draft_;
+  FileHandle file_;
+};
+
+}  // namespace heddle::io

@@ -1,0 +1,52 @@
+#include "heddle/files.hpp"
+
+#include <new>
+#include <utility>
+
+#include "core/fail.hpp"
+#include "io/bytes.hpp"
+#include "io/disk.hpp"
+#include "io/formats.hpp"
+#include "io/picture.hpp"
+
+namespace heddle {
+namespace {
+
+template <class Work>
+auto naming_the_file(const std::filesystem::path& path, const Work& work) try {
+  return work();
+} catch (const Error& error) {
+  fail_input("{}: {}", path.string(), error.what());
+} catch (const std::bad_alloc&) {
+  fail_input("{}: out of memory", path.string());
+}
+
+}  // namespace
+
+std::vector<Page> read_file(const std::filesystem::path& path) {
+  return naming_the_file(path, [&] {
+    const View file = io::read_bytes(path);
+    const io::Format& format = io::format_to_read(path, io::bytes_of(file));
+    const bool is_image = format.kind == io::Format::Kind::image;
+    std::vector<Page> pages;
+    for (io::Picture& picture : format.codec().decode(file)) {
+      pages.push_back(is_image ? io::to_page(std::move(picture)) : Page{picture.pixels, {}, {}});
+    }
+    return pages;
+  });
+}
+
+void write_file(const std::filesystem::path& path, const std::vector<Page>& pages) {
+  naming_the_file(path, [&] {
+    const io::Format& format = io::format_to_write(path, pages);
+    io::Output output{path};
+    std::vector<io::Picture> pictures;
+    for (const Page& page : pages) pictures.push_back(io::to_picture(page));
+    format.codec().encode(pictures, output);
+    output.commit();
+  });
+}
+
+bool is_known_format(const std::filesystem::path& path) { return io::format_named_by(path); }
+
+}  // namespace heddle

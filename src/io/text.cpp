@@ -1,0 +1,197 @@
+// Tables of numbers as text. Where a file could mean two things, reading it fails.
+#include <algorithm>
+#include <charconv>
+#include <cstring>
+#include <iterator>
+
+#include "io/bytes.hpp"
+#include "io/codec.hpp"
+#include "io/samples.hpp"
+#include "io/text_cells.hpp"
+
+namespace heddle::io {
+namespace {
+
+using Cells = std::vector<std::string_view>;
+
+constexpr std::string_view digits = "0123456789";
+
+bool has(std::string_view text, char c) { return text.find(c) != text.npos; }
+bool is_number(std::string_view cell) { return parse_number(cell).has_value(); }
+bool is_digits(std::string_view text) { return text.find_first_not_of(digits) == text.npos; }
+
+bool is_word(std::string_view cell) {
+  const auto is_letter = [](unsigned char c) { return (c | 32) - 'a' + 0u < 26 || c > 127; };
+  const std::size_t letter = std::ranges::find_if(cell, is_letter) - cell.begin();
+  return letter < std::min(cell.size(), cell.find_first_of(digits)) && !is_number(cell) &&
+         !marks_missing_value(cell);
+}
+
+Cells cells_of(const Line& line, char separator) {
+  Cells cells;
+  split_cells(line.text, separator, cells);
+  return cells;
+}
+
+/// The separator that finds the most numbers. Titles mislead, so the last lines decide.
+char find_separator(std::span<const Line> lines) {
+  char best = ',';
+  std::int64_t most = 0;
+  for (const char separator : {';', ',', '\t', ' '}) {
+    std::int64_t numbers = 0;
+    for (const Line& line : lines.last(std::min<std::size_t>(lines.size(), 8))) {
+      const Cells cells = cells_of(line, separator);
+      const std::int64_t found = std::ranges::count_if(cells, is_number);
+      // A line that splits cleanly counts for more: "1,5;2,5" has two numbers at its commas too.
+      if (cells.size() > 1 || !has(line.text, ',') || separator == ',') {
+        numbers += found == std::ssize(cells) ? 2 * found : found;
+      }
+    }
+    if (numbers > most) best = separator;
+    most = std::max(most, numbers);
+  }
+  return best;
+}
+
+/// A row of words, or a title such as "Kernel 3 x 3" that is not as wide as the table.
+bool is_heading(const Cells& cells, std::size_t columns) {
+  if (std::ranges::none_of(cells, is_number)) return std::ranges::any_of(cells, is_word);
+  return is_word(cells.front()) && cells.size() != columns;
+}
+
+struct Cell {
+  std::int64_t line;
+  std::size_t column;
+  std::string_view text;
+
+  [[noreturn]] void fail(std::string_view complaint) const {
+    std::string shown{text.substr(0, 40)};
+    std::ranges::replace_if(
+        shown, [](unsigned char c) { return c < ' '; }, ' ');
+    fail_input("line {}, column {}: '{}' {}", line, column + 1, shown, complaint);
+  }
+};
+
+/// Reads cells, and watches that a comma in them can only be the decimal mark.
+class NumberReader {
+ public:
+  double read(const Cell& cell) {
+    const std::optional<double> value = parse_number(cell.text);
+    if (!value) cell.fail("is not a number; write nan for a missing value");
+    if (std::abs(*value) >= 0x1p53) require_exact(cell, *value);
+    has_point_ = has_point_ || has(cell.text, '.');
+    if (const std::size_t comma = cell.text.find(','); comma != cell.text.npos) {
+      if (!first_comma_) first_comma_ = cell;
+      const bool may_group = cell.text.size() == comma + 4 && std::abs(*value) >= 1 &&
+                             std::abs(*value) < 1000 && is_digits(cell.text.substr(comma + 1));
+      comma_is_decimal_ = comma_is_decimal_ || !may_group;
+    }
+    return *value;
+  }
+
+  void finish() const {
+    if (first_comma_ && (has_point_ || !comma_is_decimal_)) {
+      first_comma_->fail("is ambiguous; use decimal points and no thousands separators");
+    }
+  }
+
+ private:
+  static void require_exact(const Cell& cell, double value) {
+    const std::string_view magnitude = cell.text.substr(cell.text.starts_with('-'));
+    if (magnitude.size() <= 20 && is_digits(magnitude) &&
+        magnitude != fmt::format("{:.0f}", std::abs(value))) {
+      cell.fail("would be rounded, as text is read as f64; use .npy for 64-bit integers");
+    }
+  }
+
+  std::optional<Cell> first_comma_;
+  bool comma_is_decimal_ = false;
+  bool has_point_ = false;
+};
+
+void require_plain_heading(const Line& heading, std::span<const Line> rows, char separator) {
+  const Cells names = cells_of(heading, separator);
+  const std::size_t columns = cells_of(rows.front(), separator).size();
+  if (names.size() == columns && names.front().empty()) {
+    fail_input("line {}: column 1 has no name and may be a row index; name or remove it",
+               heading.number);
+  }
+  const auto may_be_one_number = [](const Line& row) { return is_number(row.text); };
+  if (separator == ',' && names.size() == 1 && columns == 2 &&
+      std::ranges::all_of(rows, may_be_one_number)) {
+    Cell{rows.front().number, 0, rows.front().text}.fail(
+        "may be one number or two; use decimal points, or name both columns");
+  }
+}
+
+std::vector<Picture> decode(const View& file) {
+  std::string recoded;
+  const std::string_view text = decode_text(bytes_of(file), recoded);
+  if (text.starts_with("%%MatrixMarket")) fail_input("it is in Matrix Market format, not a table");
+  const std::vector<Line> lines = content_lines(text);
+  if (lines.empty()) fail_input("there are no numbers in it");
+  const char separator = find_separator(lines);
+  const std::size_t last_width = cells_of(lines.back(), separator).size();
+  const auto first_row = std::ranges::find_if_not(
+      lines, [&](const Line& line) { return is_heading(cells_of(line, separator), last_width); });
+  const std::span rows{first_row, lines.end()};
+  if (rows.empty()) fail_input("there is no row of numbers in it");
+  if (first_row != lines.begin()) require_plain_heading(first_row[-1], rows, separator);
+
+  Cells cells = cells_of(rows.front(), separator);
+  const std::size_t columns = cells.size();
+  if (rows.size() == 1 && separator == ';' &&
+      std::ranges::all_of(cells, [](auto cell) { return has(cell, ','); })) {
+    fail_input("line {} may be one row or several; use decimal points and a line for each row",
+               rows.front().number);
+  }
+  // A table that cannot be full is bound to fail below, and must not ask for much memory first.
+  const auto size = static_cast<std::int64_t>(std::min(rows.size() * columns, text.size()));
+  const View table = allocate(DType::f64, {size});
+  double* out = elements<double>(table).data();
+  NumberReader numbers;
+  for (const Line& row : rows) {
+    split_cells(row.text, separator, cells);
+    for (std::size_t column = 0; column < std::min(columns, cells.size()); ++column) {
+      const double value = numbers.read({row.number, column, cells[column]});
+      *out++ = value;
+    }
+    if (cells.size() != columns) {
+      fail_input("line {} has {} columns, but line {} has {}", row.number, cells.size(),
+                 rows.front().number, columns);
+    }
+  }
+  numbers.finish();
+  return {{table.reshape({std::ssize(rows), static_cast<std::int64_t>(columns)})}};
+}
+
+template <char separator>
+void encode(std::span<const Picture> pictures, Output& output) {
+  const View& table = pictures.front().pixels;
+  const Shape& shape = table.shape();
+  if (shape[2] * shape[3] != 1 || shape.size() == 0) {
+    fail_input("a table cannot hold an array of shape ({}); write .npy",
+               fmt::join(shape.extents(), ", "));
+  }
+  std::string text;
+  visit_dtype(table.dtype(), [&](auto value) {
+    for (std::int64_t i = 0; i < shape.size(); ++i) {
+      std::memcpy(&value, table.data() + i * sizeof value, sizeof value);
+      char number[32];  // The shortest digits that read back as the same value.
+      text.append(number, std::to_chars(number, std::end(number), value).ptr);
+      text += (i + 1) % shape[1] == 0 ? '\n' : separator;
+      if (text.size() < 1 << 16) continue;
+      output.write(text);
+      text.clear();
+    }
+  });
+  output.write(text);
+}
+
+}  // namespace
+
+const Codec csv_codec{decode, encode<','>};
+const Codec tsv_codec{decode, encode<'\t'>};
+const Codec txt_codec{decode, encode<' '>};
+
+}  // namespace heddle::io
