@@ -20,7 +20,8 @@ function(heddle_codec name)
 endfunction()
 
 heddle_codec(jpeg SOURCES plugins/jpeg.cpp PACKAGES libjpeg libexif)
+heddle_codec(png SOURCES plugins/png.cpp PACKAGES libpng libexif)
 heddle_codec(tiff
   SOURCES plugins/tiff.cpp plugins/tiff_colour.cpp plugins/tiff_file.cpp plugins/tiff_samples.cpp
   PACKAGES libtiff-4>=4.5)
-heddle_codec(vips SOURCES plugins/vips.cpp PACKAGES vips>=8.13)
+heddle_codec(webp SOURCES plugins/webp.cpp PACKAGES libwebp libwebpdemux libwebpmux libexif)

@@ -1,5 +1,5 @@
-// Reading Windows and OS/2 bitmaps. libvips has no loader of its own for them, stb_image lacks the
-// run-length kinds, and gdk-pixbuf accepts a truncated file.
+// Reading Windows and OS/2 bitmaps. No small library serves: stb_image lacks the run-length kinds,
+// and gdk-pixbuf accepts a truncated file.
 #include <algorithm>
 #include <array>
 #include <cstdlib>
@@ -151,9 +151,9 @@ Picture read_direct(const Header& header, std::string_view bytes, std::string_vi
 
 std::vector<std::byte> embedded_profile(const Header& header, std::string_view bytes) {
   if (header.info_size < 124 || bytes_at(bytes, 70, 4) != "DEBM") return {};
-  const auto profile = std::as_bytes(
-      std::span{bytes_at(bytes, info_start + number_at(bytes, 126, 4), number_at(bytes, 130, 4))});
-  return {profile.begin(), profile.end()};
+  const auto profile =
+      bytes_at(bytes, info_start + number_at(bytes, 126, 4), number_at(bytes, 130, 4));
+  return copy_bytes(profile.data(), profile.size());
 }
 
 std::vector<Picture> decode(const View& file) {

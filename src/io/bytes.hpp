@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstdint>
 #include <string_view>
+#include <vector>
 
 #include "core/fail.hpp"
 #include "heddle/view.hpp"
@@ -15,6 +16,10 @@ namespace heddle::io {
 /// The memory of a dense host view.
 inline std::string_view bytes_of(const ConstView& dense) {
   return {reinterpret_cast<const char*>(dense.data()), static_cast<std::size_t>(dense.bytes())};
+}
+
+inline std::vector<std::byte> copy_bytes(const void* data, std::size_t size) {
+  return {static_cast<const std::byte*>(data), static_cast<const std::byte*>(data) + size};
 }
 
 /// Like substr, but all `count` bytes must be there.

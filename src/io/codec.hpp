@@ -22,6 +22,7 @@ struct Picture {
   int orientation = 1;
 };
 
+/// A plug-in exports one as `heddle_codec`.
 /// Both functions throw InputError with the cause alone; the caller adds the file's name.
 struct Codec {
   /// `file` is the file's bytes, which the decoder may change and the pictures may go on using.

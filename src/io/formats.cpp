@@ -43,19 +43,16 @@ const Codec& built_in() {
   return codec;
 }
 
-const Codec& plugged_in(std::string_view plugin, const char* symbol, std::string_view format,
-                        std::string_view libraries) try {
-  return *static_cast<const Codec*>(os::plugin_symbol(plugin, symbol));
+const Codec& plugged_in(std::string_view plugin, std::string_view libraries) try {
+  return *static_cast<const Codec*>(os::plugin_symbol(plugin, "heddle_codec"));
 } catch (const Error& error) {
-  fail_input("{} files need {}, but {}", format, libraries, error.what());
+  fail_input("this format needs {}, but {}", libraries, error.what());
 }
 
-const Codec& png() { return plugged_in("vips", "heddle_png_codec", "PNG", "libvips"); }
-const Codec& webp() { return plugged_in("vips", "heddle_webp_codec", "WebP", "libvips"); }
-const Codec& tiff() { return plugged_in("tiff", "heddle_tiff_codec", "TIFF", "libtiff"); }
-const Codec& jpeg() {
-  return plugged_in("jpeg", "heddle_jpeg_codec", "JPEG", "libjpeg-turbo and libexif");
-}
+const Codec& png() { return plugged_in("png", "libpng and libexif"); }
+const Codec& jpeg() { return plugged_in("jpeg", "libjpeg-turbo and libexif"); }
+const Codec& tiff() { return plugged_in("tiff", "libtiff"); }
+const Codec& webp() { return plugged_in("webp", "libwebp and libexif"); }
 
 // Never destroyed, because other threads may still write files while the program exits.
 const std::vector<Format>& formats() {

@@ -33,6 +33,14 @@ void remove_ink(const View& cmyk, bool inverted, const View& rgb) {
 
 }  // namespace
 
+std::vector<unsigned char*> row_pointers(const View& pixels) {
+  std::vector<unsigned char*> rows(pixels.shape()[0]);
+  for (std::int64_t y = 0; y < std::ssize(rows); ++y) {
+    rows[y] = reinterpret_cast<unsigned char*>(pixels.data() + y * pixels.strides()[0]);
+  }
+  return rows;
+}
+
 void reorder_bytes(const View& samples, std::endian order) {
   if (order == std::endian::native) return;
   std::byte* const end = samples.data() + samples.bytes();

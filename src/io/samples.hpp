@@ -7,6 +7,7 @@
 #include <span>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 #include "heddle/view.hpp"
 
@@ -16,6 +17,9 @@ template <class T>
 std::span<T> elements(const View& dense) {
   return {reinterpret_cast<T*>(dense.data()), static_cast<std::size_t>(dense.shape().size())};
 }
+
+/// Where each row starts, as codec libraries want it.
+std::vector<unsigned char*> row_pointers(const View& pixels);
 
 /// White, opaque or full ink: the largest value of an integer type, else 1.
 inline double full_scale(DType dtype) {

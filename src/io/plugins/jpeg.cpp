@@ -1,5 +1,4 @@
 // JPEG through libjpeg-turbo, which decodes straight into the picture's memory.
-#include <algorithm>
 #include <array>
 #include <cstdio>
 #include <cstdlib>
@@ -9,10 +8,10 @@
 #include <jpeglib.h>
 
 #include <jerror.h>
-#include <libexif/exif-data.h>
 
 #include "io/bytes.hpp"
 #include "io/codec.hpp"
+#include "io/plugins/exif.hpp"
 #include "io/samples.hpp"
 
 namespace heddle::io {
@@ -84,24 +83,10 @@ struct Destination : jpeg_destination_mgr {
   Output& output;
 };
 
-std::vector<JSAMPROW> rows_of(const View& pixels) {
-  std::vector<JSAMPROW> rows(pixels.shape()[0]);
-  for (std::int64_t y = 0; y < std::ssize(rows); ++y) {
-    rows[y] = reinterpret_cast<JSAMPROW>(pixels.data() + y * pixels.strides()[0]);
-  }
-  return rows;
-}
-
 int orientation_of(const jpeg_decompress_struct& codec) {
   for (auto* marker = codec.marker_list; marker; marker = marker->next) {
-    if (marker->marker != exif_marker) continue;
-    const std::unique_ptr<ExifData, decltype(&exif_data_unref)> exif{
-        exif_data_new_from_data(marker->data, marker->data_length), exif_data_unref};
-    if (!exif) throw std::bad_alloc{};
-    const ExifEntry* entry = exif_content_get_entry(exif->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION);
-    if (entry && entry->format == EXIF_FORMAT_SHORT && entry->size >= 2) {
-      return exif_get_short(entry->data, exif_data_get_byte_order(exif.get()));
-    }
+    const std::string_view block{reinterpret_cast<char*>(marker->data), marker->data_length};
+    if (block.starts_with(exif_signature)) return exif_orientation(block.data(), block.size());
   }
   return 1;
 }
@@ -111,8 +96,7 @@ std::vector<std::byte> profile_of(jpeg_decompress_struct& codec) {
   unsigned size = 0;
   if (!jpeg_read_icc_profile(&codec, &data, &size)) return {};
   const std::unique_ptr<JOCTET, decltype([](JOCTET* block) { std::free(block); })> owner{data};
-  const auto bytes = std::as_bytes(std::span{data, size});
-  return {bytes.begin(), bytes.end()};
+  return copy_bytes(data, size);
 }
 
 std::vector<Picture> decode(const View& file) {
@@ -125,7 +109,7 @@ std::vector<Picture> decode(const View& file) {
                                                    codec.num_components),
                   .profile = profile_of(codec),
                   .orientation = orientation_of(codec)};
-  std::vector<JSAMPROW> rows = rows_of(picture.pixels);
+  std::vector<JSAMPROW> rows = row_pointers(picture.pixels);
   jpeg_start_decompress(&codec);
   while (codec.output_scanline < codec.output_height) {
     jpeg_read_scanlines(&codec, &rows[codec.output_scanline],
@@ -155,12 +139,12 @@ void encode(std::span<const Picture> pictures, Output& output) {
     jpeg_write_icc_profile(&codec, reinterpret_cast<const JOCTET*>(picture.profile.data()),
                            static_cast<unsigned>(picture.profile.size()));
   }
-  jpeg_write_scanlines(&codec, rows_of(picture.pixels).data(), codec.image_height);
+  jpeg_write_scanlines(&codec, row_pointers(picture.pixels).data(), codec.image_height);
   jpeg_finish_compress(&codec);
 }
 
 }  // namespace
 
-extern "C" const Codec heddle_jpeg_codec{decode, encode};
+extern "C" const Codec heddle_codec{decode, encode};
 
 }  // namespace heddle::io

@@ -1,4 +1,4 @@
-// TIFF through libtiff, which reads the sample types and layouts that libvips refuses.
+// TIFF through libtiff.
 #include <algorithm>
 #include <charconv>
 
@@ -84,6 +84,6 @@ void encode(std::span<const Picture> pictures, Output& output) {
 
 }  // namespace
 
-extern "C" const Codec heddle_tiff_codec{decode, encode};
+extern "C" const Codec heddle_codec{decode, encode};
 
 }  // namespace heddle::io

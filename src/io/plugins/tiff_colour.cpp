@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <array>
 
-#include "core/fail.hpp"
 #include "core/strided.hpp"
+#include "io/bytes.hpp"
 #include "io/plugins/tiff_page.hpp"
 #include "io/samples.hpp"
 
@@ -102,7 +102,7 @@ View read_colours(const TiffFile& file, PixelBudget& budget) {
   return cmyk_to_rgb(samples, false);
 }
 
-void split_alpha(const TiffFile& file, Picture& picture) {
+void find_alpha(const TiffFile& file, Picture& picture) {
   std::uint16_t count = 0;
   const std::uint16_t* first = nullptr;
   if (!TIFFGetField(file.get(), TIFFTAG_EXTRASAMPLES, &count, &first)) return;
@@ -133,12 +133,12 @@ Picture read_tiff_picture(const TiffFile& file, PixelBudget& budget) {
     fail_input("a page is a volume; save its slices as pages");
   }
   Picture picture{read_colours(file, budget)};
-  split_alpha(file, picture);
+  find_alpha(file, picture);
   picture.orientation = file.tag<std::uint16_t>(TIFFTAG_ORIENTATION, ORIENTATION_TOPLEFT);
   std::uint32_t size = 0;
   if (const std::byte* profile = nullptr;
       TIFFGetField(file.get(), TIFFTAG_ICCPROFILE, &size, &profile)) {
-    picture.profile.assign(profile, profile + size);
+    picture.profile = copy_bytes(profile, size);
   }
   return picture;
 }
