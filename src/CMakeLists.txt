@@ -1,1 +1,6 @@
 add_subdirectory(core)
+add_subdirectory(ops)
+add_subdirectory(cpu)
+add_subdirectory(gpu)
+add_subdirectory(runtime)
+add_subdirectory(drivers)

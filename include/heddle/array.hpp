@@ -44,7 +44,8 @@ class Owner {
 
 }  // namespace detail
 
-/// A dense array on one device, uninitialised at first. It may be destroyed while calls still use it.
+/// A dense array on one device, uninitialised at first. It may be destroyed while calls still use
+/// it.
 template <Element T>
 class Array : public detail::Owner {
  public:

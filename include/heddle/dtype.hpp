@@ -11,8 +11,8 @@ namespace heddle {
 enum class DType : std::uint8_t { u8, u16, u32, u64, i8, i16, i32, i64, f32, f64 };
 
 template <class T>
-concept Element = std::is_arithmetic_v<T> && !std::is_same_v<std::remove_cv_t<T>, bool> &&
-    sizeof(T) <= 8;
+concept Element =
+    std::is_arithmetic_v<T> && !std::is_same_v<std::remove_cv_t<T>, bool> && sizeof(T) <= 8;
 
 template <Element T>
 inline constexpr DType dtype_of = [] {

@@ -38,9 +38,10 @@ void copy_runs(const Loops& loops, Bytes bytes, const std::byte* source, std::by
 template <std::size_t... Sizes>
 bool copy_short_runs(const Loops& loops, std::size_t bytes, const std::byte* source,
                      std::byte* target) {
-  return ((bytes == Sizes &&
-           (copy_runs(loops, std::integral_constant<std::size_t, Sizes>{}, source, target), true)) ||
-          ...);
+  return (
+      (bytes == Sizes &&
+       (copy_runs(loops, std::integral_constant<std::size_t, Sizes>{}, source, target), true)) ||
+      ...);
 }
 
 }  // namespace
@@ -60,7 +61,8 @@ bool may_overlap(const ConstView& a, const ConstView& b) noexcept {
   if (!a.on_host() && a.location().memory != b.location().memory) return false;
   const auto span_of = [](const ConstView& view) {
     const auto [begin, end] = byte_range(view);
-    const auto start = reinterpret_cast<std::intptr_t>(view.location().base) + view.location().offset;
+    const auto start =
+        reinterpret_cast<std::intptr_t>(view.location().base) + view.location().offset;
     return ByteRange{start + begin, start + end};
   };
   const ByteRange first = span_of(a);

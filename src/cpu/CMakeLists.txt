@@ -1,0 +1,10 @@
+find_package(hwy REQUIRED)
+
+heddle_layer(cpu
+  SOURCES backend.cpp filter.cpp row_kernels.cpp tile.cpp tile_layout.cpp
+  USES ops
+  LIBRARIES hwy::hwy)
+# Kept are AVX2, AVX-512, NEON and plain code. x86 sets without FMA gain nothing over plain code,
+# and vectors of unknown length cannot be held in arrays.
+set_source_files_properties(row_kernels.cpp PROPERTIES COMPILE_DEFINITIONS
+  "HWY_DISABLED_TARGETS=(~(HWY_AVX3|HWY_AVX2|HWY_NEON|HWY_EMU128|HWY_SCALAR))")

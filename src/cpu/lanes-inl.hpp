@@ -1,0 +1,118 @@
+// Vectors of f32, and their way from and to the element types. Compiled once per instruction set.
+#if defined(HEDDLE_CPU_LANES_INL_HPP) == defined(HWY_TARGET_TOGGLE)
+#ifdef HEDDLE_CPU_LANES_INL_HPP
+#undef HEDDLE_CPU_LANES_INL_HPP
+#else
+#define HEDDLE_CPU_LANES_INL_HPP
+#endif
+
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace heddle::cpu::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+using Floats = hn::CappedTag<float, 16>;
+using Ints = hn::RebindToSigned<Floats>;
+using Vec = hn::Vec<Floats>;
+
+inline constexpr Floats floats;
+inline constexpr Ints ints;
+inline constexpr std::int64_t lanes = hn::MaxLanes(floats);
+
+/// Four vectors are stored together, because four of f32 narrow to one of u8.
+inline constexpr int quad = 4;
+
+/// One rounding on every instruction set. Highway's MulAdd rounds twice where there is no FMA.
+HWY_INLINE Vec fused(Vec a, Vec b, Vec c) {
+#if HWY_NATIVE_FMA
+  return hn::MulAdd(a, b, c);
+#else
+  float operands[3][lanes];
+  hn::StoreU(a, floats, operands[0]);
+  hn::StoreU(b, floats, operands[1]);
+  hn::StoreU(c, floats, operands[2]);
+  for (int i = 0; i < lanes; ++i) {
+    operands[2][i] = std::fma(operands[0][i], operands[1][i], operands[2][i]);
+  }
+  return hn::LoadU(floats, operands[2]);
+#endif
+}
+
+template <class T>
+HWY_INLINE Vec load(const T* in) {
+  if constexpr (std::is_same_v<T, float>) {
+    return hn::LoadU(floats, in);
+  } else {
+    return hn::ConvertTo(floats, hn::PromoteTo(ints, hn::LoadU(hn::Rebind<T, Floats>{}, in)));
+  }
+}
+
+/// Stops GCC from repeating a load for each use, which halves the speed of unaligned loads.
+HWY_INLINE Vec in_register(Vec v) {
+#if HWY_TARGET <= HWY_AVX2
+  asm("" : "+v"(v.raw));
+#endif
+  return v;
+}
+
+/// Rounds half to even. Anything that is to become 0 comes out as 0 or below.
+template <class T>
+HWY_INLINE hn::Vec<Ints> round_for(Vec v) {
+  const Vec top = hn::Set(floats, std::numeric_limits<T>::max());
+#if HWY_TARGET == HWY_AVX2
+  // On x86 the minimum keeps a NaN in its second operand, and that converts to the lowest integer.
+  return {_mm256_cvtps_epi32(_mm256_min_ps(top.raw, v.raw))};
+#elif HWY_TARGET <= HWY_AVX3
+  return {_mm512_cvtps_epi32(_mm512_min_ps(top.raw, v.raw))};
+#else
+  // Adding 2^23 rounds to a whole number, and leaves it in the low bits.
+  const Vec shift = hn::Set(floats, 0x1p23F);
+  const Vec clamped = hn::IfThenElseZero(hn::Gt(v, hn::Zero(floats)), hn::Min(v, top));
+  return hn::Sub(hn::BitCast(ints, hn::Add(clamped, shift)), hn::BitCast(ints, shift));
+#endif
+}
+
+/// Stores `quad` vectors. On x86 it packs them directly, as Highway 1.0 narrows only one at a time.
+template <class T>
+HWY_INLINE void store_quad(const Vec* v, T* out) {
+  if constexpr (std::is_same_v<T, float>) {
+    for (int i = 0; i < quad; ++i) hn::StoreU(v[i], floats, out + i * lanes);
+  } else {
+    const hn::Vec<Ints> whole[quad] = {round_for<T>(v[0]), round_for<T>(v[1]), round_for<T>(v[2]),
+                                       round_for<T>(v[3])};
+#if HWY_TARGET == HWY_AVX2
+    auto* vectors = reinterpret_cast<__m256i_u*>(out);
+    if constexpr (sizeof(T) == 1) {
+      const __m256i packed = _mm256_packus_epi16(_mm256_packs_epi32(whole[0].raw, whole[1].raw),
+                                                 _mm256_packs_epi32(whole[2].raw, whole[3].raw));
+      *vectors = _mm256_permutevar8x32_epi32(packed, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+    } else {
+      vectors[0] = _mm256_permute4x64_epi64(_mm256_packus_epi32(whole[0].raw, whole[1].raw), 0xd8);
+      vectors[1] = _mm256_permute4x64_epi64(_mm256_packus_epi32(whole[2].raw, whole[3].raw), 0xd8);
+    }
+#elif HWY_TARGET <= HWY_AVX3
+    auto* vectors = reinterpret_cast<__m512i_u*>(out);
+    if constexpr (sizeof(T) == 1) {
+      const __m512i order = _mm512_setr_epi32(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15);
+      *vectors = _mm512_permutexvar_epi32(
+          order, _mm512_packus_epi16(_mm512_packs_epi32(whole[0].raw, whole[1].raw),
+                                     _mm512_packs_epi32(whole[2].raw, whole[3].raw)));
+    } else {
+      const __m512i order = _mm512_setr_epi64(0, 2, 4, 6, 1, 3, 5, 7);
+      vectors[0] = _mm512_permutexvar_epi64(order, _mm512_packus_epi32(whole[0].raw, whole[1].raw));
+      vectors[1] = _mm512_permutexvar_epi64(order, _mm512_packus_epi32(whole[2].raw, whole[3].raw));
+    }
+#else
+    const hn::Rebind<T, Floats> narrow;
+    for (int i = 0; i < quad; ++i)
+      hn::StoreU(hn::DemoteTo(narrow, whole[i]), narrow, out + i * lanes);
+#endif
+  }
+}
+
+}  // namespace heddle::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

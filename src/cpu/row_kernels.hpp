@@ -1,0 +1,67 @@
+// The SIMD loops of a filter, each over one or a few rows, for the instruction set in use.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "heddle/dtype.hpp"
+#include "ops/filter_plan.hpp"
+
+namespace heddle::cpu {
+
+/// Loops cover this many samples at least: a shorter row needs that much room, to read and write.
+inline constexpr std::int64_t block_samples = 64;
+inline constexpr int max_block_rows = 4;
+
+/// A dense window over rows whose samples of one channel are `step` apart.
+struct Window {
+  const float* weights;
+  int width;
+  int height;
+  int step;
+};
+
+/// Loops that end in one element type. They write `count >= block_samples` samples, and what they
+/// write must not overlap what they read.
+struct StoreKernels {
+  /// The sum of `sources[i][x]`, weighted by `weights[i]`.
+  void (*weighted_sum)(const float* const* sources, const float* weights, int taps, std::byte* out,
+                       std::int64_t count);
+  /// `block_rows` output rows from `block_rows + height - 1` input rows, for a height of
+  /// `block_rows - 1` or more. `rows[i][0]` lies under the window's first column.
+  void (*window)(const float* const* rows, const Window& window, std::byte* const* out,
+                 std::int64_t count);
+  /// One output row from three input rows.
+  void (*gradient)(const float* const* rows, int step, std::byte* out, std::int64_t count);
+  /// Any step but a mix, or none. As f32 it may work in place, on a multiple of block_samples.
+  void (*point)(const PointStep* step, const float* in, std::byte* out, std::int64_t count);
+};
+
+/// Loops that start from one element type, at any alignment. They touch no more than they are told.
+struct LoadKernels {
+  void (*convert)(const std::byte* in, float* out, std::int64_t count);
+  /// May work in place on f32.
+  void (*mix)(const PointStep& step, const std::byte* in, float* out, std::int64_t pixels);
+};
+
+template <class Kernels>
+struct PerType {
+  Kernels u8, u16, f32;
+
+  const Kernels& operator[](DType dtype) const noexcept {
+    return dtype == DType::f32 ? f32 : (dtype == DType::u8 ? u8 : u16);
+  }
+};
+
+struct RowKernels {
+  const char* instruction_set;
+  int block_rows;
+  PerType<LoadKernels> from;
+  PerType<StoreKernels> to;
+  /// A window of one row.
+  void (*along_row)(const float* in, const Window& window, float* out, std::int64_t count);
+};
+
+const RowKernels& row_kernels();
+
+}  // namespace heddle::cpu

@@ -1,0 +1,34 @@
+// Runs a whole plan over one rectangle of the output, a few rows at a time.
+#pragma once
+
+#include <cstdint>
+
+#include "cpu/row_kernels.hpp"
+#include "heddle/view.hpp"
+#include "ops/filter_plan.hpp"
+#include "ops/rows.hpp"
+
+namespace heddle::cpu {
+
+struct FilterJob {
+  const FilterPlan& plan;
+  const RowKernels& kernels;
+  const ConstView& input;
+  const View& output;
+};
+
+/// Pixel columns [begin, end).
+struct Columns {
+  std::int64_t begin;
+  std::int64_t end;
+
+  [[nodiscard]] std::int64_t count() const noexcept { return end - begin; }
+};
+
+/// Whether tiles must span the image. They must if a stencil wraps round what another has mirrored.
+bool needs_whole_rows(const FilterPlan& plan) noexcept;
+
+/// Allocates only when this thread has not yet run a tile as large.
+void run_tile(const FilterJob& job, Columns columns, Rows rows);
+
+}  // namespace heddle::cpu

@@ -1,0 +1,114 @@
+#include "cpu/tile_layout.hpp"
+
+#include <algorithm>
+#include <memory>
+
+namespace heddle::cpu {
+namespace {
+
+constexpr std::int64_t cache_line_floats = 16;
+
+/// Kernels run to the end of a block. An odd number of cache lines spreads rows over the cache.
+std::int64_t pitch_for(std::int64_t samples) {
+  return (ceil_div(samples + block_samples, cache_line_floats) | 1) * cache_line_floats;
+}
+
+/// The room before a level's first input column, which keeps that column on a cache line.
+std::int64_t margin_of(const Level& level) {
+  return round_up(std::max<std::int64_t>(-level.window_offset, 0), cache_line_floats);
+}
+
+/// The number of stencils, from the first on, that wrap.
+std::size_t leading_wraps(const FilterPlan& plan) {
+  return std::ranges::find_if(plan.stencils,
+                              [](const Stencil& s) { return s.border != Border::wrap; }) -
+         plan.stencils.begin();
+}
+
+/// Stencils that all wrap see the image as periodic, so a tile simply reads on past the edge.
+void place_columns(Level& level, const Stencil& stencil, Columns output, std::int64_t image_width,
+                   bool periodic) {
+  const std::int64_t halo = stencil.halo().x;
+  const std::int64_t channels = stencil.channels;
+  Columns input{output.begin - halo, output.end + halo};
+  if (!periodic) input = {std::max<std::int64_t>(input.begin, 0), std::min(input.end, image_width)};
+  const Columns read{output.begin - stencil.anchor_x,
+                     output.end - stencil.anchor_x + stencil.width - 1};
+  level.stencil = &stencil;
+  level.input = input;
+  level.output = output;
+  level.window_offset = (read.begin - input.begin) * channels;
+  level.padded_end = (std::max(read.end, input.end) - input.begin) * channels;
+  level.border.clear();
+  if (stencil.border == Border::zero) return;
+  for (const Columns outside : {Columns{read.begin, input.begin}, Columns{input.end, read.end}}) {
+    for (std::int64_t x = outside.begin; x < outside.end; ++x) {
+      const std::int64_t source = border_position(x, image_width, stencil.border);
+      for (std::int64_t c = 0; c < channels; ++c) {
+        level.border.push_back(
+            {(x - input.begin) * channels + c, (source - input.begin) * channels + c});
+      }
+    }
+  }
+}
+
+}  // namespace
+
+bool needs_whole_rows(const FilterPlan& plan) noexcept {
+  return std::ranges::any_of(std::span{plan.stencils}.subspan(leading_wraps(plan)),
+                             [](const Stencil& s) { return s.border == Border::wrap; });
+}
+
+void TileLayout::arrange(const FilterJob& job, Columns columns) {
+  const auto& stencils = job.plan.stencils;
+  const std::int64_t height = job.input.shape()[0];
+  const std::int64_t width = job.input.shape()[1];
+  const int block_rows = job.kernels.block_rows;
+  const std::size_t periodic = columns.count() < width ? leading_wraps(job.plan) : 0;
+  if (levels.size() < stencils.size()) levels.resize(stencils.size());
+  const std::span used = std::span{levels}.first(stencils.size());
+
+  std::int64_t widest_margin = 0;
+  std::int64_t longest = 0;
+  for (std::size_t i = stencils.size(); i-- > 0;) {
+    place_columns(used[i], stencils[i], columns, width, i < periodic);
+    used[i].window_rows.resize(stencils[i].height + block_rows - 1);
+    columns = used[i].input;
+    widest_margin = std::max(widest_margin, margin_of(used[i]));
+    longest = std::max(longest, used[i].padded_end);
+  }
+  source = columns;
+  longest = std::max(longest, source.count() * job.plan.input_channels);
+
+  // Run once to learn the size, and again to hand out the memory.
+  const auto distribute = [&](float* base) {
+    std::int64_t taken = 0;
+    const auto take = [&](std::int64_t count, std::int64_t margin, std::int64_t samples) {
+      const Lines lines{base ? base + taken + margin : nullptr, pitch_for(margin + samples)};
+      taken += count * lines.pitch;
+      return lines;
+    };
+    const Lines zero_line = take(1, widest_margin, longest);
+    if (base) std::fill_n(base, zero_line.pitch, 0.0F);
+    zeros = zero_line.first;
+    work = take(block_rows, 0, longest);
+    staged = take(block_rows + 1, 0, longest);
+    for (Level& level : used) {
+      const Stencil& stencil = *level.stencil;
+      const std::int64_t capacity = std::min(height, block_rows + 2 * stencil.halo().y);
+      const bool separable = stencil.kind == Stencil::Kind::separable;
+      level.incoming = take(separable ? block_rows : capacity, margin_of(level), level.padded_end);
+      const Lines held =
+          separable ? take(capacity, 0, level.output.count() * stencil.channels) : level.incoming;
+      level.ring = {held.first, held.pitch, capacity, height};
+    }
+    return taken;
+  };
+  const auto needed = static_cast<std::size_t>(distribute(nullptr) + cache_line_floats);
+  if (memory_.size() < needed) memory_ = std::vector<float>(needed);
+  void* base = memory_.data();
+  std::size_t space = memory_.size() * sizeof(float);
+  distribute(static_cast<float*>(std::align(cache_line_floats * sizeof(float), 1, base, space)));
+}
+
+}  // namespace heddle::cpu

@@ -1,0 +1,84 @@
+// One CUDA card's primary context, through which every driver call is made.
+#pragma once
+
+#include <cuda.h>
+
+#include <chrono>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "core/driver.hpp"
+
+namespace heddle::cuda {
+
+/// Throws DeviceError, naming `device` and `action`, unless the call succeeded.
+void check(CUresult result, std::string_view device, std::string_view action);
+
+class Card {
+ public:
+  Card(CUdevice device, std::string id);
+
+  /// Makes a driver call, and leaves the thread's own context as it was.
+  template <class Function, class... Args>
+  CUresult attempt(Function function, Args... args) const noexcept {
+    if (const CUresult pushed = cuCtxPushCurrent(context_); pushed != CUDA_SUCCESS) return pushed;
+    const CUresult result = function(args...);
+    cuCtxPopCurrent(nullptr);
+    return result;
+  }
+
+  template <class Function, class... Args>
+  void call(std::string_view action, Function function, Args... args) const {
+    check(attempt(function, args...), id_, action);
+  }
+
+  [[nodiscard]] const std::string& id() const noexcept { return id_; }
+  /// When an event with timing was reached, on the host's clock.
+  [[nodiscard]] std::chrono::steady_clock::time_point host_time(CUevent event) const;
+  [[nodiscard]] double seconds_between(CUevent start, CUevent end) const;
+
+ private:
+  std::string id_;
+  CUcontext context_ = nullptr;
+  /// One moment on both clocks.
+  CUevent anchor_ = nullptr;
+  std::chrono::steady_clock::time_point anchor_time_;
+};
+
+/// Owns a driver object. Failing to destroy one is ignored: the driver may have shut down already.
+template <class Raw, CUresult (*Destroy)(Raw)>
+class Owned {
+ public:
+  explicit Owned(const Card& card) : card_(card) {}
+  Owned(const Owned&) = delete;
+  Owned& operator=(const Owned&) = delete;
+  ~Owned() {
+    if (raw) card_.attempt(Destroy, raw);
+  }
+
+  Raw raw{};
+
+ private:
+  const Card& card_;
+};
+
+struct Buffer final : driver::Buffer {
+  explicit Buffer(const Card& card) : memory(card) {}
+  Owned<CUdeviceptr, cuMemFree> memory;
+};
+
+struct Kernel final : driver::Kernel {
+  explicit Kernel(const Card& card) : module(card) {}
+  [[nodiscard]] int max_threads() const noexcept override { return threads; }
+
+  Owned<CUmodule, cuModuleUnload> module;
+  CUfunction function = nullptr;
+  int threads = 0;
+};
+
+int attribute(CUdevice device, CUdevice_attribute which);
+std::unique_ptr<driver::Stream> make_stream(const Card& card);
+std::unique_ptr<driver::Context> open_context(CUdevice device, const std::string& id);
+
+}  // namespace heddle::cuda

@@ -1,0 +1,88 @@
+#include "card.hpp"
+#include "core/fail.hpp"
+#include "core/os.hpp"
+#include "heddle/version.hpp"
+#include "nvrtc.hpp"
+
+namespace heddle::cuda {
+namespace {
+
+struct PageLocked final : driver::PageLocked {
+  explicit PageLocked(const Card& card) : memory(card) {}
+  [[nodiscard]] std::byte* data() const noexcept override {
+    return static_cast<std::byte*>(memory.raw);
+  }
+
+  Owned<void*, cuMemFreeHost> memory;
+};
+
+class Context final : public driver::Context {
+ public:
+  Context(CUdevice device, const std::string& id)
+      : card_(device, id),
+        capability_(10 * attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+                    attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)),
+        group_local_bytes_(
+            attribute(device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)),
+        traits_{.dialect = driver::Dialect::cuda,
+                .unit_local_bytes =
+                    attribute(device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR),
+                .max_argument_bytes = 4096,
+                .max_buffer_bytes = std::numeric_limits<std::int64_t>::max(),
+                .compiler = fmt::format("Heddle {}, NVRTC {}, sm_{}", version(), CUDA_VERSION,
+                                        capability_)} {}
+
+  [[nodiscard]] const driver::Traits& traits() const noexcept override { return traits_; }
+
+  std::unique_ptr<driver::Buffer> allocate(std::int64_t bytes) override {
+    auto buffer = std::make_unique<Buffer>(card_);
+    card_.call(fmt::format("allocate {} bytes", bytes), cuMemAlloc, &buffer->memory.raw, bytes);
+    return buffer;
+  }
+
+  std::unique_ptr<driver::PageLocked> allocate_page_locked(std::int64_t bytes) override {
+    auto locked = std::make_unique<PageLocked>(card_);
+    card_.call(fmt::format("page-lock {} bytes", bytes), cuMemHostAlloc, &locked->memory.raw, bytes,
+               CU_MEMHOSTALLOC_PORTABLE);
+    return locked;
+  }
+
+  std::unique_ptr<driver::Stream> make_stream() override { return cuda::make_stream(card_); }
+
+  std::string compile(const std::string& source) override {
+    std::string binary;
+    try {
+      void* const entry = os::plugin_symbol("nvrtc", "heddle_compile_cuda");
+      reinterpret_cast<decltype(&heddle_compile_cuda)>(entry)(source, capability_, binary);
+    } catch (const Error& error) {
+      fail_device("{}: cannot compile a kernel: {}", card_.id(), error.what());
+    }
+    return binary;
+  }
+
+  std::unique_ptr<driver::Kernel> load(const std::string& binary) override {
+    constexpr std::string_view action = "load a kernel";
+    auto kernel = std::make_unique<Kernel>(card_);
+    card_.call(action, cuModuleLoadData, &kernel->module.raw, binary.c_str());
+    card_.call(action, cuModuleGetFunction, &kernel->function, kernel->module.raw, "run");
+    card_.call(action, cuFuncGetAttribute, &kernel->threads,
+               CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, kernel->function);
+    card_.call(action, cuFuncSetAttribute, kernel->function,
+               CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, group_local_bytes_);
+    return kernel;
+  }
+
+ private:
+  Card card_;
+  int capability_;
+  int group_local_bytes_;
+  driver::Traits traits_;
+};
+
+}  // namespace
+
+std::unique_ptr<driver::Context> open_context(CUdevice device, const std::string& id) {
+  return std::make_unique<Context>(device, id);
+}
+
+}  // namespace heddle::cuda

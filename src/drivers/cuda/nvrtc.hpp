@@ -1,0 +1,8 @@
+// What the nvrtc plug-in exports.
+#pragma once
+
+#include <string>
+
+/// Compiles CUDA C++ for a compute capability such as 90, into a cubin, or into PTX if the card is
+/// newer than NVRTC. Throws DeviceError with the compiler's log.
+extern "C" void heddle_compile_cuda(const std::string& source, int capability, std::string& binary);

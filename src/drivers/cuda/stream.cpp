@@ -1,0 +1,148 @@
+#include <array>
+#include <limits>
+
+#include "card.hpp"
+#include "core/fail.hpp"
+
+namespace heddle::cuda {
+namespace {
+
+using OwnedEvent = Owned<CUevent, cuEventDestroy>;
+
+CUdeviceptr address(const driver::Buffer& buffer, std::int64_t offset) {
+  return static_cast<const Buffer&>(buffer).memory.raw + offset;
+}
+
+struct Marker final : driver::Marker {
+  explicit Marker(const Card& owner) : card(owner), event(owner) {}
+
+  void wait() override { card.call("finish its work", cuEventSynchronize, event.raw); }
+
+  bool reached() override {
+    const CUresult result = card.attempt(cuEventQuery, event.raw);
+    if (result == CUDA_ERROR_NOT_READY) return false;
+    check(result, card.id(), "finish its work");
+    return true;
+  }
+
+  const Card& card;
+  OwnedEvent event;
+};
+
+struct Interval final : driver::Interval {
+  explicit Interval(const Card& card) : start(card), end(card) {}
+
+  Times times() override {
+    end.wait();
+    return {end.card.host_time(start.raw), end.card.seconds_between(start.raw, end.event.raw)};
+  }
+
+  OwnedEvent start;
+  Marker end;
+};
+
+struct Graph final : driver::Graph {
+  explicit Graph(const Card& card) : executable(card) {}
+  Owned<CUgraphExec, cuGraphExecDestroy> executable;
+};
+
+class Stream final : public driver::Stream {
+ public:
+  explicit Stream(const Card& card) : card_(card), stream_(card) {
+    card_.call("make a stream", cuStreamCreate, &stream_.raw, CU_STREAM_NON_BLOCKING);
+  }
+
+  void upload(const std::byte* source, const driver::Buffer& target, std::int64_t offset,
+              std::int64_t bytes) override {
+    card_.call("upload", cuMemcpyHtoDAsync, address(target, offset), source, bytes, stream_.raw);
+  }
+
+  void download(const driver::Buffer& source, std::int64_t offset, std::byte* target,
+                std::int64_t bytes) override {
+    card_.call("download", cuMemcpyDtoHAsync, target, address(source, offset), bytes, stream_.raw);
+  }
+
+  void copy(const driver::Buffer& source, std::int64_t source_offset, const driver::Buffer& target,
+            std::int64_t target_offset, std::int64_t bytes) override {
+    card_.call("copy", cuMemcpyDtoDAsync, address(target, target_offset),
+               address(source, source_offset), bytes, stream_.raw);
+  }
+
+  void launch(const driver::Launch& launch) override {
+    if (launch.groups > std::numeric_limits<std::int32_t>::max()) {
+      fail_device("{}: cannot launch {} groups at once", card_.id(), launch.groups);
+    }
+    std::array<const void*, driver::max_kernel_buffers + 1> parameters{};
+    std::size_t count = 0;
+    for (const driver::Buffer* buffer : launch.buffers) {
+      parameters[count++] = &static_cast<const Buffer*>(buffer)->memory.raw;
+    }
+    parameters[count] = launch.arguments.data();
+    card_.call("launch a kernel", cuLaunchKernel,
+               static_cast<const Kernel*>(launch.kernel)->function, launch.groups, 1, 1,
+               launch.threads, 1, 1, launch.local_bytes, stream_.raw,
+               const_cast<void**>(parameters.data()), nullptr);
+  }
+
+  std::shared_ptr<driver::Marker> mark() override {
+    auto marker = std::make_shared<Marker>(card_);
+    card_.call("make an event", cuEventCreate, &marker->event.raw, CU_EVENT_DISABLE_TIMING);
+    record(marker->event);
+    return marker;
+  }
+
+  void wait_for(driver::Marker& marker) override {
+    card_.call("wait for an event", cuStreamWaitEvent, stream_.raw,
+               static_cast<Marker&>(marker).event.raw, 0);
+  }
+
+  void finish() override { card_.call("finish its work", cuStreamSynchronize, stream_.raw); }
+
+  std::unique_ptr<driver::Interval> time(const std::function<void()>& commands) override {
+    auto interval = std::make_unique<Interval>(card_);
+    card_.call("make an event", cuEventCreate, &interval->start.raw, CU_EVENT_DEFAULT);
+    card_.call("make an event", cuEventCreate, &interval->end.event.raw, CU_EVENT_DEFAULT);
+    record(interval->start);
+    commands();
+    record(interval->end.event);
+    return interval;
+  }
+
+  std::unique_ptr<driver::Graph> capture(const std::function<void()>& commands) override {
+    // Relaxed, so that `commands` may allocate and compile, and other threads may do as they like.
+    card_.call("record a graph", cuStreamBeginCapture, stream_.raw, CU_STREAM_CAPTURE_MODE_RELAXED);
+    Owned<CUgraph, cuGraphDestroy> captured{card_};
+    try {
+      commands();
+    } catch (...) {
+      card_.attempt(cuStreamEndCapture, stream_.raw, &captured.raw);
+      throw;
+    }
+    card_.call("record a graph", cuStreamEndCapture, stream_.raw, &captured.raw);
+    auto graph = std::make_unique<Graph>(card_);
+    card_.call("build a graph", cuGraphInstantiateWithFlags, &graph->executable.raw, captured.raw,
+               0);
+    return graph;
+  }
+
+  void launch(const driver::Graph& graph) override {
+    card_.call("launch a graph", cuGraphLaunch, static_cast<const Graph&>(graph).executable.raw,
+               stream_.raw);
+  }
+
+ private:
+  void record(const OwnedEvent& event) {
+    card_.call("record an event", cuEventRecord, event.raw, stream_.raw);
+  }
+
+  const Card& card_;
+  Owned<CUstream, cuStreamDestroy> stream_;
+};
+
+}  // namespace
+
+std::unique_ptr<driver::Stream> make_stream(const Card& card) {
+  return std::make_unique<Stream>(card);
+}
+
+}  // namespace heddle::cuda

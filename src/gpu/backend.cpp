@@ -1,0 +1,80 @@
+#include "gpu/backend.hpp"
+
+#include "core/memory.hpp"
+#include "core/strided.hpp"
+#include "gpu/executor.hpp"
+
+namespace heddle::gpu {
+namespace {
+
+struct DeviceMemory final : detail::Memory {
+  DeviceMemory(Backend& holder, BufferPool::Lease leased)
+      : Memory(&holder), buffer(std::move(leased)) {}
+
+  BufferPool::Lease buffer;
+};
+
+}  // namespace
+
+class Backend::PageLockedMemory final : public detail::Memory {
+ public:
+  PageLockedMemory(Backend& owner, std::int64_t bytes)
+      : Memory(&owner),
+        owner_(owner),
+        memory_(owner.resources().context->allocate_page_locked(bytes)),
+        end_(data() + bytes) {
+    const std::scoped_lock lock{owner_.mutex_};
+    owner_.page_locked_.emplace(end_, data());
+  }
+  ~PageLockedMemory() override {
+    const std::scoped_lock lock{owner_.mutex_};
+    owner_.page_locked_.erase(end_);
+  }
+
+  [[nodiscard]] std::byte* data() const noexcept { return memory_->data(); }
+
+ private:
+  Backend& owner_;
+  std::unique_ptr<driver::PageLocked> memory_;
+  const std::byte* end_;
+};
+
+Resources::Resources(const DeviceInfo& device, std::unique_ptr<driver::Context> opened)
+    : info(device),
+      context(std::move(opened)),
+      buffers(*context, device.memory_bytes / 8),
+      kernels(*context) {}
+
+Resources& Backend::resources() {
+  const std::scoped_lock lock{mutex_};
+  if (!resources_) resources_ = std::make_unique<Resources>(info(), open_(info().id));
+  return *resources_;
+}
+
+std::unique_ptr<Executor> Backend::make_executor() { return gpu::make_executor(*this); }
+
+View Backend::allocate(DType dtype, const Shape& shape) {
+  auto buffer = resources().buffers.lease(shape.size() * size_of(dtype));
+  return detail::dense_view(std::make_shared<DeviceMemory>(*this, std::move(buffer)), nullptr,
+                            dtype, shape);
+}
+
+View Backend::allocate_page_locked(DType dtype, const Shape& shape) {
+  auto memory = std::make_shared<PageLockedMemory>(
+      *this, std::max<std::int64_t>(shape.size() * size_of(dtype), 1));
+  std::byte* data = memory->data();
+  return detail::dense_view(std::move(memory), data, dtype, shape);
+}
+
+bool Backend::is_page_locked(const ConstView& view) {
+  const auto [begin, end] = byte_range(view);
+  const std::scoped_lock lock{mutex_};
+  const auto found = page_locked_.lower_bound(view.data() + end);
+  return found != page_locked_.end() && std::less_equal{}(found->second, view.data() + begin);
+}
+
+const driver::Buffer& buffer_of(const ConstView& view) {
+  return *static_cast<const DeviceMemory&>(*view.location().memory).buffer;
+}
+
+}  // namespace heddle::gpu

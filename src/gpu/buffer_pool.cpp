@@ -1,0 +1,86 @@
+#include "gpu/buffer_pool.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "core/arithmetic.hpp"
+
+namespace heddle::gpu {
+namespace {
+
+/// Sizes that differ by less than a sixteenth share buffers.
+std::int64_t size_class(std::int64_t bytes) {
+  const auto step =
+      static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(bytes)) / 16);
+  return round_up(std::max<std::int64_t>(bytes, 1), std::clamp<std::int64_t>(step, 512, 16 << 20));
+}
+
+}  // namespace
+
+BufferPool::Lease BufferPool::lease(std::int64_t bytes) {
+  bytes = std::max(bytes, std::min(size_class(bytes), context_.traits().max_buffer_bytes));
+  Block block = take_idle(bytes);
+  for (const auto& use : block.last_uses) use->wait();
+  block.last_uses.clear();
+  if (!block.buffer) {
+    try {
+      block.buffer = context_.allocate(bytes);
+    } catch (const driver::OutOfMemory&) {
+      shrink_to(0);
+      block.buffer = context_.allocate(bytes);
+    }
+  }
+  return {block.buffer.release(), [this, bytes](driver::Buffer* buffer) {
+            give_back({std::unique_ptr<driver::Buffer>{buffer}, bytes, {}});
+          }};
+}
+
+void BufferPool::watch(const std::shared_ptr<driver::Stream>& stream) {
+  const std::scoped_lock lock{mutex_};
+  std::erase_if(streams_, [](const auto& watched) { return watched.expired(); });
+  streams_.push_back(stream);
+}
+
+BufferPool::Block BufferPool::take_idle(std::int64_t bytes) {
+  // Past this many busy buffers of one size, waiting for the oldest beats making another.
+  constexpr int enough = 4;
+  const std::scoped_lock lock{mutex_};
+  const auto oldest = std::ranges::find(idle_, bytes, &Block::bytes);
+  if (oldest == idle_.end()) return {};
+  const bool free = std::ranges::all_of(oldest->last_uses, &driver::Marker::reached);
+  if (!free && std::ranges::count(idle_, bytes, &Block::bytes) < enough) return {};
+  Block block = std::move(*oldest);
+  idle_.erase(oldest);
+  idle_bytes_ -= bytes;
+  return block;
+}
+
+void BufferPool::give_back(Block block) noexcept {
+  try {
+    {
+      const std::scoped_lock lock{mutex_};
+      for (const auto& watched : streams_) {
+        if (const auto stream = watched.lock()) block.last_uses.push_back(stream->mark());
+      }
+      idle_bytes_ += block.bytes;
+      idle_.push_back(std::move(block));
+    }
+    shrink_to(max_idle_bytes_);
+  } catch (const std::exception&) {
+    // The device is lost or the program is exiting. Either way the buffer is of no more use.
+  }
+}
+
+void BufferPool::shrink_to(std::int64_t idle_bytes) {
+  for (;;) {
+    std::unique_lock lock{mutex_};
+    if (idle_bytes_ <= idle_bytes) return;
+    const Block oldest = std::move(idle_.front());
+    idle_.pop_front();
+    idle_bytes_ -= oldest.bytes;
+    lock.unlock();
+    for (const auto& use : oldest.last_uses) use->wait();
+  }
+}
+
+}  // namespace heddle::gpu

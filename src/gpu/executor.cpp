@@ -1,0 +1,167 @@
+#include "gpu/executor.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "core/overloaded.hpp"
+#include "core/strided.hpp"
+#include "gpu/device_copy.hpp"
+#include "gpu/filter_program.hpp"
+#include "gpu/host_bands.hpp"
+
+namespace heddle::gpu {
+namespace {
+
+bool is_resident(const Op& op) {
+  const ConstView* input = input_of(op);
+  return !output_of(op).on_host() && !(input && input->on_host());
+}
+
+DeviceCopy whole_copy(const ConstView& source, const View& target) {
+  return {
+      source.shape(), source.dtype(), region_of(source), region_of(target), {0, source.shape()[0]}};
+}
+
+class GraphReplay final : public Replay {
+ public:
+  GraphReplay(Resources& device, driver::Stream& queue_stream)
+      : workspace(device.buffers, device.context->make_stream()), queue_stream_(queue_stream) {
+    workspace.capturing = true;
+  }
+
+  void start(Trace* trace) override {
+    time_on_device(trace, Phase::kernel, queue_stream_, [&] { queue_stream_.launch(*graph); });
+  }
+
+  Workspace workspace;
+  std::unique_ptr<driver::Graph> graph;
+
+ private:
+  driver::Stream& queue_stream_;
+};
+
+class GpuExecutor final : public Executor {
+ public:
+  explicit GpuExecutor(Backend& backend)
+      : backend_(backend),
+        device_(backend.resources()),
+        stream_(device_.context->make_stream()),
+        workspace_(device_.buffers, stream_),
+        bands_(backend, stream_) {
+    device_.buffers.watch(stream_);
+  }
+
+  bool is_quick(const Op& op) override {
+    if (!is_resident(op)) return false;
+    return std::visit(
+        Overloaded{[&](const FilterOp& filter) {
+                     return programs_.contains(
+                         {filter, region_of(filter.input), region_of(filter.output)});
+                   },
+                   [&](const CopyOp& copy) {
+                     return whole_copy(copy.input, copy.output).is_compiled(copy_kernels_);
+                   },
+                   [&](const FillOp& fill) { return DeviceCopy{fill}.is_compiled(copy_kernels_); }},
+        op);
+  }
+
+  void run(const Op& op, Trace* trace) override {
+    run_in(op, workspace_, trace);
+    stream_->flush();
+  }
+
+  [[nodiscard]] std::shared_ptr<driver::Stream> stream() const override { return stream_; }
+
+  std::unique_ptr<Replay> prepare(std::span<const Op> ops) override {
+    if (!std::ranges::all_of(ops, is_resident)) return nullptr;
+    auto replay = std::make_unique<GraphReplay>(device_, *stream_);
+    replay->graph = replay->workspace.stream().capture([&] {
+      for (const Op& op : ops) run_in(op, replay->workspace, nullptr);
+    });
+    return replay->graph ? std::move(replay) : nullptr;
+  }
+
+ private:
+  void run_in(const Op& op, Workspace& workspace, Trace* trace) {
+    if (output_of(op).shape().size() == 0) return;
+    std::visit([&](const auto& alternative) { run_op(alternative, workspace, trace); }, op);
+  }
+
+  void run_op(const FillOp& op, Workspace& workspace, Trace* trace) {
+    DeviceCopy{op}.run(device_, copy_kernels_, workspace.stream(), trace);
+  }
+
+  void run_op(const CopyOp& op, Workspace& workspace, Trace* trace) {
+    // Bands are cut along the first axis, so give them the longest one possible.
+    const bool flat = op.input.is_dense() && op.output.is_dense();
+    const Shape shape = flat ? Shape{op.input.shape().size()} : op.input.shape();
+    run_rows(
+        flat ? op.input.reshape(shape) : op.input, flat ? op.output.reshape(shape) : op.output, 0,
+        [](Rows rows) { return rows; },
+        [&](const Region& input, const Region& output, Rows rows, Workspace& place) {
+          DeviceCopy{shape, op.input.dtype(), input, output, rows}.run(device_, copy_kernels_,
+                                                                       place.stream(), trace);
+        },
+        workspace, trace);
+  }
+
+  void run_op(const FilterOp& op, Workspace& workspace, Trace* trace) {
+    const Shape& shape = op.input.shape();
+    const FilterPlan& plan = op.plan();
+    run_rows(
+        op.input, op.output, total_halo(plan.stencils).y,
+        [&](Rows rows) { return rows_read(plan, rows, shape[0]); },
+        [&](const Region& input, const Region& output, Rows rows, Workspace& place) {
+          const auto& program = program_for(plan, {op, input, output}, trace);
+          if (place.capturing) place.kept.push_back(program);
+          program->run(shape, input, output, rows, place, trace);
+        },
+        workspace, trace);
+  }
+
+  /// Brings input and output within the device's reach, and calls `compute` on all their rows.
+  template <class RowsRead, class Compute>
+  void run_rows(const ConstView& input, const View& output, std::int64_t halo,
+                const RowsRead& rows_read, const Compute& compute, Workspace& workspace,
+                Trace* trace) {
+    if (input.on_host() || output.on_host()) {
+      return bands_.run({protected_input(input, output), output, 4 * halo + 1, std::cref(rows_read),
+                         std::cref(compute)},
+                        trace);
+    }
+    const Rows all{0, input.shape()[0]};
+    if (!may_overlap(input, output))
+      return compute(region_of(input), region_of(output), all, workspace);
+    const View copy = backend_.allocate(input.dtype(), input.shape());
+    if (workspace.capturing) workspace.kept.push_back(copy.location().memory);
+    whole_copy(input, copy).run(device_, copy_kernels_, workspace.stream(), trace);
+    compute(region_of(copy), region_of(output), all, workspace);
+  }
+
+  const std::shared_ptr<const FilterProgram>& program_for(const FilterPlan& plan,
+                                                          const FilterProgram::Key& key,
+                                                          Trace* trace) {
+    if (const auto known = programs_.find(key); known != programs_.end()) return known->second;
+    // A program that makes a new pipeline for each call must not grow. The oldest plan goes first.
+    constexpr std::size_t max_programs = 128;
+    if (programs_.size() == max_programs) programs_.erase(programs_.begin());
+    auto program = std::make_shared<const FilterProgram>(plan, key, device_, *stream_, trace);
+    return programs_.emplace(key, std::move(program)).first->second;
+  }
+
+  Backend& backend_;
+  Resources& device_;
+  std::shared_ptr<driver::Stream> stream_;
+  Workspace workspace_;
+  HostBands bands_;
+  std::map<FilterProgram::Key, std::shared_ptr<const FilterProgram>> programs_;
+  DeviceCopy::Kernels copy_kernels_;
+};
+
+}  // namespace
+
+std::unique_ptr<Executor> make_executor(Backend& backend) {
+  return std::make_unique<GpuExecutor>(backend);
+}
+
+}  // namespace heddle::gpu

@@ -1,0 +1,148 @@
+#include "gpu/filter_program.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include "gpu/filter_passes.hpp"
+
+namespace heddle::gpu {
+namespace {
+
+/// What every driver takes as a kernel's arguments, once its buffers are counted.
+constexpr std::int64_t max_argument_bytes = 4000;
+/// Between passes, only a band of this size is kept.
+constexpr std::int64_t band_bytes = 128 << 20;
+
+Format format_of(const ConstView& view, const Region& region) {
+  const std::int64_t sample = size_of(view.dtype());
+  const auto channels = static_cast<int>(view.shape()[2]);
+  if (region.strides[1] != channels * sample || region.strides[2] != sample)
+    return {view.dtype(), 0};
+  const std::int64_t low_bits = region.offset | region.strides[0] | region.misalignment;
+  const int widest = quad_alignment(view.dtype(), channels);
+  if (low_bits % widest == 0) return {view.dtype(), widest};
+  return {view.dtype(), low_bits % 4 == 0 ? 4 : 1};
+}
+
+Target target_of(const Resources& device, SizeClass size, const Overrides& overrides) {
+  const driver::Traits& traits = device.context->traits();
+  constexpr auto fixed_bytes = static_cast<std::int64_t>(sizeof(FilterArguments) + 64);
+  return {traits.dialect,
+          device.info.local_memory_bytes,
+          traits.unit_local_bytes,
+          static_cast<int>(std::bit_floor(static_cast<unsigned>(device.info.max_group_size))),
+          (std::min(traits.max_argument_bytes, max_argument_bytes) - fixed_bytes) / 4,
+          size,
+          overrides};
+}
+
+}  // namespace
+
+FilterProgram::Key::Key(const FilterOp& op, const Region& in, const Region& out)
+    : plan(op.plan().id),
+      input(format_of(op.input, in)),
+      output(format_of(op.output, out)),
+      size(size_class_of(op.input.shape()[0], op.input.shape()[1])) {}
+
+FilterProgram::FilterProgram(const FilterPlan& plan, const Key& key, Resources& device,
+                             driver::Stream& stream, Trace* trace, const Overrides& overrides) {
+  // Only a compiled kernel tells how many threads its registers leave room for.
+  for (Target target = target_of(device, key.size, overrides); compiled_.empty();
+       target.max_threads /= 2) {
+    passes_ = plan_passes(plan, key.input, key.output, target);
+    for (const Pass& pass : passes_) {
+      compiled_.push_back({&device.kernels.get(pass.source, trace), nullptr});
+      if (compiled_.back().kernel->max_threads() >= pass.threads || target.max_threads == 1)
+        continue;
+      compiled_.clear();
+      break;
+    }
+  }
+  for (std::size_t i = 0; i < passes_.size(); ++i) {
+    const auto bytes = std::as_bytes(std::span{passes_[i].window});
+    if (bytes.empty()) continue;
+    compiled_[i].window = device.buffers.lease(std::ssize(bytes));
+    stream.upload(bytes.data(), *compiled_[i].window, 0, std::ssize(bytes));
+    stream.finish();
+  }
+}
+
+void FilterProgram::run(const Shape& shape, const Region& input, const Region& output, Rows rows,
+                        Workspace& workspace, Trace* trace) const {
+  std::int64_t bands = 1;
+  if (passes_.size() > 1) {
+    std::int64_t halo = 0;
+    for (const Pass& pass : passes_) halo += pass.halo_rows;
+    const std::int64_t row_bytes = shape[1] * passes_.front().output_channels * size_of(DType::f32);
+    bands = ceil_div(rows.count, std::max(band_bytes / row_bytes, 8 * halo + 1));
+  }
+  for (std::int64_t band = 0; band < bands; ++band) {
+    const std::int64_t first = rows.count * band / bands;
+    const Rows part{rows.first + first, rows.count * (band + 1) / bands - first};
+    run_band(shape, input, output, part, workspace, trace);
+  }
+}
+
+void FilterProgram::run_band(const Shape& shape, Region input, const Region& output, Rows rows,
+                             Workspace& workspace, Trace* trace) const {
+  for (std::size_t pass = 0; pass < passes_.size(); ++pass) {
+    Rows made = rows;
+    for (std::size_t later = passes_.size() - 1; later > pass; --later) {
+      made = heddle::rows_read(made, passes_[later].halo_rows, passes_[later].border, shape[0]);
+    }
+    Region result = output;
+    if (pass + 1 < passes_.size()) {
+      const Shape row{1, shape[1], passes_[pass].output_channels};
+      result = {nullptr, 0, dense_strides(row, size_of(DType::f32)), made};
+      result.strides[0] = round_up(result.strides[0], 16);
+      result.buffer =
+          &workspace.buffer(pass % 2 == 0 ? Workspace::Use::even_pass : Workspace::Use::odd_pass,
+                            made.count * result.strides[0]);
+    }
+    for_each_run(made, shape[0], [&](Rows run, std::int64_t skipped) {
+      const std::int64_t origin =
+          result.origin() + (skipped > 0 ? shape[0] * result.strides[0] : 0);
+      time_on_device(trace, Phase::kernel, workspace.stream(),
+                     [&] { launch(pass, shape, input, result, origin, run, workspace.stream()); });
+    });
+    input = result;
+  }
+}
+
+void FilterProgram::launch(std::size_t index, const Shape& shape, const Region& input,
+                           const Region& output, std::int64_t origin, Rows rows,
+                           driver::Stream& stream) const {
+  const Pass& pass = passes_[index];
+  const Compiled& compiled = compiled_[index];
+  struct {
+    FilterArguments fixed;
+    std::array<float, max_argument_bytes / sizeof(float)> weights;
+  } arguments;
+  arguments.fixed = {{input.offset, input.strides[0], input.strides[1], input.strides[2]},
+                     {origin, output.strides[0], output.strides[1], output.strides[2]},
+                     input.rows.first,
+                     input.rows.count,
+                     shape[1],
+                     shape[0],
+                     rows.first,
+                     rows.first + rows.count,
+                     ceil_div(shape[1], pass.tile_width)};
+  std::ranges::copy(pass.weights, arguments.weights.begin());
+  const std::array buffers{input.buffer, output.buffer, compiled.window.get()};
+  stream.launch(
+      {compiled.kernel,
+       arguments.fixed.tiles_across * ceil_div(rows.count, pass.tile_height) * pass.groups_per_tile,
+       pass.threads, pass.local_bytes, std::span{buffers}.first(compiled.window ? 3 : 2),
+       std::as_bytes(std::span{&arguments, 1})
+           .first(sizeof(FilterArguments) + 4 * pass.weights.size())});
+}
+
+Rows rows_read(const FilterPlan& plan, Rows rows, std::int64_t height) {
+  for (auto stencil = plan.stencils.rbegin(); stencil != plan.stencils.rend(); ++stencil) {
+    rows = heddle::rows_read(rows, stencil->halo().y, stencil->border, height);
+  }
+  return rows;
+}
+
+}  // namespace heddle::gpu

@@ -1,0 +1,31 @@
+// The portable kernel dialect, in OpenCL C 1.2.
+
+#pragma OPENCL FP_CONTRACT OFF
+
+typedef uchar u8;
+typedef ushort u16;
+typedef uint u32;
+typedef ulong u64;
+typedef long i64;
+
+#define KERNEL __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1)))
+#define FUNCTION static inline __attribute__((always_inline))
+#define GLOBAL __global
+#define LOCAL __local
+#define RESTRICT restrict
+#define UNROLL _Pragma("unroll")
+#define ROLLED _Pragma("unroll 1")
+
+/// The group's local memory, LOCAL_BYTES long.
+#define DECLARE_LOCAL_QUADS(name) __local float4 name[LOCAL_BYTES / 16]
+#define BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
+#define THREAD ((int)get_local_id(0))
+#define GROUP ((u32)get_group_id(0))
+
+#define FMA(a, b, c) fma(a, b, c)
+#define SQRT(v) sqrt(v)
+#define ABS(v) fabs(v)
+#define FLOAT_OF_BITS(v) as_float(v)
+#define BITS_OF_FLOAT(v) as_uint(v)
+/// The 32 bits from bit `shift` (0 to 31) of high:low.
+#define FUNNEL(low, high, shift) ((u32)(upsample((u32)(high), (u32)(low)) >> (shift)))

@@ -1,0 +1,119 @@
+// One launch of a filter, and what decides its shape.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/driver.hpp"
+#include "gpu/kernel_source.hpp"
+#include "heddle/dtype.hpp"
+#include "ops/filter_plan.hpp"
+
+namespace heddle::gpu {
+
+/// How an image lies in memory, as far as a kernel is compiled for it.
+struct Format {
+  DType dtype;
+  /// Of each group of four pixels: 1, 4, 8 or 16 bytes. 0 if a row's samples are not adjacent.
+  int alignment;
+
+  auto operator<=>(const Format&) const = default;
+};
+
+/// The widest access, in bytes, that four such pixels divide into.
+int quad_alignment(DType dtype, int channels) noexcept;
+
+/// Smaller images get smaller tiles, so that every compute unit has some.
+enum class SizeClass : std::uint8_t { tiny, small, large, huge_side };
+
+SizeClass size_class_of(std::int64_t height, std::int64_t width) noexcept;
+
+/// Choices that replace the planner's own, for tuning and for tests.
+struct Overrides {
+  std::optional<int> tile_width = {};
+  std::optional<int> tile_height = {};
+  std::optional<int> threads = {};
+  std::optional<int> block_height = {};
+  std::optional<bool> split_separable = {};
+  std::optional<bool> staged = {};
+  std::optional<bool> wide = {};
+  std::optional<int> run = {};
+};
+
+/// The device and the job that passes are planned for.
+struct Target {
+  driver::Dialect dialect;
+  std::int64_t group_local_bytes;
+  std::int64_t unit_local_bytes;
+  /// A power of two.
+  int max_threads;
+  std::int64_t max_weights;
+  SizeClass size;
+  Overrides overrides = {};
+};
+
+/// Mirrors Arguments in kernels/filter_common.cl, where the weights follow.
+struct FilterArguments {
+  struct Layout {
+    std::int64_t offset, row, pixel, channel;
+  };
+  Layout in, out;
+  std::int64_t held_first, held_rows, width, height, first_row, end_row, tiles_across;
+};
+
+/// The steps of one launch.
+struct Group {
+  int channels;
+  std::vector<PointStep> before;
+  std::vector<Stencil> stencils;
+  Format input;
+  Format output;
+  /// One dense stencil of any size, through kernels/wide.cl.
+  bool wide = false;
+
+  [[nodiscard]] int output_channels() const noexcept;
+  /// The floats that it takes as arguments.
+  [[nodiscard]] std::int64_t weight_count() const noexcept;
+  /// Never 0, and even, so that the arguments have one size on the host and the device.
+  [[nodiscard]] std::int64_t padded_weight_count() const noexcept {
+    return (weight_count() + 2) / 2 * 2;
+  }
+};
+
+struct Pass {
+  std::string source;
+  /// These follow FilterArguments, so that new values need no new kernel.
+  std::vector<float> weights;
+  /// The weights of a wide pass, which go in a buffer.
+  std::vector<float> window;
+  int tile_width;
+  int tile_height;
+  int groups_per_tile;
+  int threads;
+  std::int64_t local_bytes;
+  /// Decide which input rows it reads.
+  std::int64_t halo_rows;
+  Border border;
+  int output_channels;
+};
+
+/// The time that one pixel takes, in units of one arithmetic instruction. `instructions` count too
+/// what is spent on halos, and `groups` is how many fit on a compute unit.
+double pixel_cost(const Group& group, const Target& target, double instructions,
+                  std::int64_t groups);
+
+/// The calls that apply `steps` to `pixel`, whose values are appended to `weights`. With
+/// `one_channel` each is applied to one channel only.
+std::string point_calls(std::span<const PointStep> steps, bool one_channel,
+                        std::vector<float>& weights);
+
+/// Defines what kernels/filter_common.cl needs, and includes it.
+void include_common(KernelSource& source, const Group& group, const Target& target);
+
+/// A separable stencil as two dense ones: along the rows, then along the columns.
+std::array<Stencil, 2> split_separable(const Stencil& stencil);
+
+}  // namespace heddle::gpu

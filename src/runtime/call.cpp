@@ -1,0 +1,107 @@
+#include "runtime/call.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "core/fail.hpp"
+
+namespace heddle {
+
+void Fault::raise(std::exception_ptr error) {
+  std::call_once(first_, [&] {
+    error_ = std::move(error);
+    raised_ = true;
+  });
+}
+
+namespace detail {
+
+void Call::fail(std::exception_ptr error) noexcept {
+  const std::scoped_lock lock{mutex_};
+  fault_->raise(error);
+  if (!error_) error_ = std::move(error);
+}
+
+std::exception_ptr Call::error() noexcept {
+  const std::scoped_lock lock{mutex_};
+  return error_;
+}
+
+std::shared_ptr<driver::Marker> Call::marker() noexcept {
+  const std::scoped_lock lock{mutex_};
+  if (track_->stream && !marker_ && !ended_) guard([&] { marker_ = track_->stream->mark(); });
+  return marker_;
+}
+
+void Call::mark() noexcept { marker(); }
+
+std::exception_ptr Call::finish() noexcept {
+  track_->jobs.run_through(ticket_);
+  if (const auto end = marker(); end && !ended_) guard([&] { end->wait(); });
+  ended_ = true;
+  return error();
+}
+
+std::exception_ptr Call::finish_as_last() noexcept {
+  track_->jobs.run_through(ticket_);
+  if (track_->stream && !ended_) guard([&] { track_->stream->finish(); });
+  ended_ = true;
+  return error();
+}
+
+bool Call::done() noexcept {
+  if (!track_->jobs.has_run(ticket_)) return false;
+  bool reached = true;
+  if (const auto end = marker(); end && !ended_) guard([&] { reached = end->reached(); });
+  return reached;
+}
+
+std::shared_ptr<driver::Marker> Call::marker_if_started() noexcept {
+  if (!track_->jobs.has_run(ticket_)) return nullptr;
+  auto end = marker();
+  return error() ? nullptr : end;
+}
+
+}  // namespace detail
+
+std::string_view name_of(Phase phase) noexcept {
+  constexpr std::array names{"compile", "upload", "kernel", "download"};
+  return names[static_cast<std::size_t>(phase)];
+}
+
+void Event::wait() const {
+  if (const std::exception_ptr error = call_->finish()) {
+    call_->fault().reported = true;
+    std::rethrow_exception(error);
+  }
+}
+
+bool Event::done() const { return call_->done(); }
+
+Device Event::device() const noexcept { return Device{call_->track().backend}; }
+
+std::vector<Span> Event::spans() const {
+  const auto& trace = call_->trace();
+  if (!trace) fail_input("event: times need a queue that was made with {{.timed = true}}");
+  wait();
+  std::vector<Span> spans = trace->on_host;
+  for (const auto& [phase, interval] : trace->on_device) {
+    const auto [start, seconds] = interval->times();
+    spans.push_back({phase, start, seconds});
+  }
+  std::ranges::stable_sort(spans, {}, &Span::start);
+  return spans;
+}
+
+double Event::seconds() const {
+  std::vector<Span> pieces = spans();
+  std::erase_if(pieces, [](const Span& span) { return span.phase == Phase::compile; });
+  double total = 0;
+  for (const Span& span : pieces) {
+    const std::chrono::duration<double> delay = span.start - pieces.front().start;
+    total = std::max(total, delay.count() + span.seconds);
+  }
+  return total;
+}
+
+}  // namespace heddle
