@@ -82,27 +82,28 @@ HWY_INLINE void store_quad(const Vec* v, T* out) {
   } else {
     const hn::Vec<Ints> whole[quad] = {round_for<T>(v[0]), round_for<T>(v[1]), round_for<T>(v[2]),
                                        round_for<T>(v[3])};
+#if HWY_TARGET <= HWY_AVX2
+    const hn::ScalableTag<T> full;
+    using Packed = hn::Vec<decltype(full)>;
+    const auto [a, b, c, d] = whole;
+#endif
 #if HWY_TARGET == HWY_AVX2
-    auto* vectors = reinterpret_cast<__m256i_u*>(out);
     if constexpr (sizeof(T) == 1) {
-      const __m256i packed = _mm256_packus_epi16(_mm256_packs_epi32(whole[0].raw, whole[1].raw),
-                                                 _mm256_packs_epi32(whole[2].raw, whole[3].raw));
-      *vectors = _mm256_permutevar8x32_epi32(packed, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+      const __m256i packed = _mm256_packus_epi16(_mm256_packs_epi32(a.raw, b.raw), _mm256_packs_epi32(c.raw, d.raw));
+      hn::StoreU(Packed{_mm256_permutevar8x32_epi32(packed, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7))}, full, out);
     } else {
-      vectors[0] = _mm256_permute4x64_epi64(_mm256_packus_epi32(whole[0].raw, whole[1].raw), 0xd8);
-      vectors[1] = _mm256_permute4x64_epi64(_mm256_packus_epi32(whole[2].raw, whole[3].raw), 0xd8);
+      hn::StoreU(Packed{_mm256_permute4x64_epi64(_mm256_packus_epi32(a.raw, b.raw), 0xd8)}, full, out);
+      hn::StoreU(Packed{_mm256_permute4x64_epi64(_mm256_packus_epi32(c.raw, d.raw), 0xd8)}, full, out + 2 * lanes);
     }
 #elif HWY_TARGET <= HWY_AVX3
-    auto* vectors = reinterpret_cast<__m512i_u*>(out);
     if constexpr (sizeof(T) == 1) {
       const __m512i order = _mm512_setr_epi32(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15);
-      *vectors = _mm512_permutexvar_epi32(
-          order, _mm512_packus_epi16(_mm512_packs_epi32(whole[0].raw, whole[1].raw),
-                                     _mm512_packs_epi32(whole[2].raw, whole[3].raw)));
+      const __m512i packed = _mm512_packus_epi16(_mm512_packs_epi32(a.raw, b.raw), _mm512_packs_epi32(c.raw, d.raw));
+      hn::StoreU(Packed{_mm512_permutexvar_epi32(order, packed)}, full, out);
     } else {
       const __m512i order = _mm512_setr_epi64(0, 2, 4, 6, 1, 3, 5, 7);
-      vectors[0] = _mm512_permutexvar_epi64(order, _mm512_packus_epi32(whole[0].raw, whole[1].raw));
-      vectors[1] = _mm512_permutexvar_epi64(order, _mm512_packus_epi32(whole[2].raw, whole[3].raw));
+      hn::StoreU(Packed{_mm512_permutexvar_epi64(order, _mm512_packus_epi32(a.raw, b.raw))}, full, out);
+      hn::StoreU(Packed{_mm512_permutexvar_epi64(order, _mm512_packus_epi32(c.raw, d.raw))}, full, out + 2 * lanes);
     }
 #else
     const hn::Rebind<T, Floats> narrow;
