@@ -40,12 +40,13 @@ char find_separator(std::span<const Line> lines) {
   for (const char separator : {';', ',', '\t', ' '}) {
     std::int64_t numbers = 0;
     for (const Line& line : lines.last(std::min<std::size_t>(lines.size(), 8))) {
+      // Splitting at runs of tabs instead would close up the gaps of missing values.
+      if (separator != ',' && !has(line.text, separator)) continue;
       const Cells cells = cells_of(line, separator);
+      if (separator != ',' && cells.size() == 1 && has(line.text, ',')) continue;
       const std::int64_t found = std::ranges::count_if(cells, is_number);
       // A line that splits cleanly counts for more: "1,5;2,5" has two numbers at its commas too.
-      if (cells.size() > 1 || !has(line.text, ',') || separator == ',') {
-        numbers += found == std::ssize(cells) ? 2 * found : found;
-      }
+      numbers += found == std::ssize(cells) ? 2 * found : found;
     }
     if (numbers > most) best = separator;
     most = std::max(most, numbers);
@@ -153,8 +154,7 @@ std::vector<Picture> decode(const View& file) {
   for (const Line& row : rows) {
     split_cells(row.text, separator, cells);
     for (std::size_t column = 0; column < std::min(columns, cells.size()); ++column) {
-      const double value = numbers.read({row.number, column, cells[column]});
-      *out++ = value;
+      *out++ = numbers.read({row.number, column, cells[column]});
     }
     if (cells.size() != columns) {
       fail_input("line {} has {} columns, but line {} has {}", row.number, cells.size(),

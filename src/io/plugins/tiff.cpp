@@ -1,6 +1,5 @@
 // TIFF through libtiff.
 #include <algorithm>
-#include <charconv>
 
 #include "io/bytes.hpp"
 #include "io/plugins/tiff_page.hpp"
@@ -8,30 +7,24 @@
 namespace heddle::io {
 namespace {
 
-/// ImageJ gives a stack past 4 GB one page only, and the true count in the description.
-std::size_t stated_pages(const TiffFile& file) {
+/// ImageJ past 4 GB, and tifffile on request, store a whole stack behind the tags of one page.
+bool describes_a_stack(const TiffFile& file) {
   const std::string_view description = file.tag<const char*>(TIFFTAG_IMAGEDESCRIPTION, "");
-  constexpr std::string_view key = "\nimages=";
-  const std::size_t at = description.find(key);
-  std::size_t count = 1;
-  if (description.starts_with("ImageJ=") && at != description.npos) {
-    std::from_chars(description.data() + at + key.size(), description.data() + description.size(),
-                    count);
-  }
-  return count;
+  const auto says = [&](std::string_view text) { return description.find(text) != text.npos; };
+  return description.starts_with("ImageJ=") ? says("\nimages=") : says(R"("truncated": true)");
 }
 
 std::vector<Picture> decode(const View& bytes) {
   TiffFile file{bytes_of(bytes)};
-  const std::size_t stated = stated_pages(file);
+  const bool stack = describes_a_stack(file);
   PixelBudget budget;
   std::vector<Picture> pictures{read_tiff_picture(file, budget)};
   while (!TIFFLastDirectory(file.get())) {
     file.require(TIFFReadDirectory(file.get()));
     pictures.push_back(read_tiff_picture(file, budget));
   }
-  if (pictures.size() == 1 && stated > 1 && bytes.bytes() / 2 >= pictures[0].pixels.bytes()) {
-    fail_input("ImageJ has stored {} images as one page; save them as BigTIFF or OME-TIFF", stated);
+  if (pictures.size() == 1 && stack && bytes.bytes() / 2 >= pictures[0].pixels.bytes()) {
+    fail_input("a stack is stored behind a single page; save it as BigTIFF or OME-TIFF");
   }
   return pictures;
 }

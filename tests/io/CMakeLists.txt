@@ -1,0 +1,13 @@
+heddle_test(io_test SOURCES arrays_test.cpp disk_test.cpp)
+
+set(plugins heddle_jpeg_plugin heddle_png_plugin heddle_tiff_plugin heddle_webp_plugin)
+foreach(plugin IN LISTS plugins)
+  if(NOT TARGET ${plugin})
+    message(WARNING "Not building the tests of image files, which need ${plugin}")
+    return()
+  endif()
+endforeach()
+find_package(ZLIB REQUIRED)
+target_sources(io_test PRIVATE decoding_test.cpp images_test.cpp public_data_test.cpp)
+target_link_libraries(io_test PRIVATE ZLIB::ZLIB)
+add_dependencies(io_test ${plugins})
