@@ -58,8 +58,8 @@ View expand_palette(const TiffFile& file, const View& indices, int bits) {
   return pixels;
 }
 
-/// For the models that only libtiff's own 8-bit conversion knows: YCbCr and L*a*b*.
-View read_converted(const TiffFile& file, PixelBudget& budget) {
+/// Undoes the subsampling too.
+View read_ycbcr(const TiffFile& file, PixelBudget& budget) {
   const auto height = file.tag<std::uint32_t>(TIFFTAG_IMAGELENGTH, 0);
   const auto width = file.tag<std::uint32_t>(TIFFTAG_IMAGEWIDTH, 0);
   const View words = budget.allocate(DType::u32, height, width, 1);
@@ -82,14 +82,15 @@ View read_colours(const TiffFile& file, PixelBudget& budget) {
     file.set(TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
     model = PHOTOMETRIC_RGB;
   }
-  if ((model == PHOTOMETRIC_YCBCR || model == PHOTOMETRIC_CIELAB) && bits == 8 && channels == 3) {
-    return read_converted(file, budget);
+  if (model == PHOTOMETRIC_YCBCR && bits == 8 && channels == 3) {
+    return read_ycbcr(file, budget);
   }
   const bool is_cmyk = model == PHOTOMETRIC_SEPARATED && channels >= 4 &&
                        file.tag<std::uint16_t>(TIFFTAG_INKSET, INKSET_CMYK) == INKSET_CMYK;
   if (model > PHOTOMETRIC_MASK && !is_cmyk) {
-    fail_input("TIFF's colour model {} is not supported with {} channels of {} bits", model,
-               channels, bits);
+    fail_input(
+        "TIFF's colour model {} is not supported with {} channels of {} bits; save it as RGB",
+        model, channels, bits);
   }
   const View samples = read_tiff_samples(file, budget);
   if (bits < 8) stretch_to_bytes(samples, bits, model == PHOTOMETRIC_PALETTE ? 1 : 0);
