@@ -1,0 +1,1 @@
+heddle_test(text_test SOURCES parse_test.cpp)
