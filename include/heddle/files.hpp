@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <filesystem>
 #include <optional>
+#include <string_view>
 #include <vector>
 
 #include "heddle/view.hpp"
@@ -26,6 +27,12 @@ std::vector<Page> read_file(const std::filesystem::path& path);
 /// Writes the format that the extension names. The file appears whole or not at all. Throws
 /// InputError if it cannot be written or the format cannot hold the pages.
 void write_file(const std::filesystem::path& path, const std::vector<Page>& pages);
+
+/// Throws what write_file would if the format cannot hold such pages. Reads no sample.
+void require_writable(const std::filesystem::path& path, const std::vector<Page>& pages);
+
+/// Writes text as it is. The file appears whole or not at all. Throws InputError.
+void write_text(const std::filesystem::path& path, std::string_view text);
 
 /// Whether the extension is that of a format which read_file knows.
 bool is_known_format(const std::filesystem::path& path);

@@ -47,6 +47,18 @@ void write_file(const std::filesystem::path& path, const std::vector<Page>& page
   });
 }
 
+void require_writable(const std::filesystem::path& path, const std::vector<Page>& pages) {
+  naming_the_file(path, [&] { io::format_to_write(path, pages); });
+}
+
+void write_text(const std::filesystem::path& path, std::string_view text) {
+  naming_the_file(path, [&] {
+    io::Output output{path};
+    output.write(text);
+    output.commit();
+  });
+}
+
 bool is_known_format(const std::filesystem::path& path) { return io::format_named_by(path); }
 
 }  // namespace heddle
