@@ -51,7 +51,12 @@ int thread_count() {
 void detail::parallel_for(std::int64_t count, void (*call)(const void*, std::int64_t),
                           const void* body) {
   const int threads = static_cast<int>(std::min<std::int64_t>(count, thread_count()));
-  if (threads <= 1) {
+  // A forked child has none of the arena's threads, and may find its slots taken for ever.
+  const auto is_forked = [] {
+    static const std::int64_t owner = os::process_id();
+    return os::process_id() != owner;
+  };
+  if (threads <= 1 || is_forked()) {
     for (std::int64_t i = 0; i < count; ++i) call(body, i);
     return;
   }
