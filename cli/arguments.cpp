@@ -1,0 +1,127 @@
+// The command line's grammar. The only file that includes CLI11, which is slow to compile.
+#include <CLI/CLI.hpp>
+
+#include "commands.hpp"
+#include "heddle/version.hpp"
+
+namespace heddle::cli {
+namespace {
+
+constexpr int max_repeats = 1'000'000;
+
+// Paths go through plain strings, because CLI11 would read a path as a quoted word.
+template <class Target>
+CLI::Option* add_text(CLI::App& command, const char* name, Target& target, const char* help) {
+  return command
+      .add_option_function<std::string>(
+          name, [&target](const std::string& text) { target = text; }, help)
+      ->type_name("");
+}
+
+CLI::Option* add_type(CLI::App& command, const char* name, std::optional<DType>& type,
+                      const char* help) {
+  return command
+      .add_option_function<std::string>(
+          name, [&type](const std::string& text) { type = parse_dtype(text); }, help)
+      ->type_name("TYPE");
+}
+
+void add_json(CLI::App& command, bool& json) {
+  command.add_flag("--json", json, "Print one JSON value and nothing else");
+}
+
+void add_compute(CLI::App& command, ComputeOptions& options) {
+  add_text(command, "--device", options.device, "cpu, cuda:N, opencl:N, reference or auto")
+      ->type_name("ID");
+  command.add_flag("--verify", options.verify, "Check the result against the reference");
+  command.add_option("--repeat", options.repeat, "Compute this often and give the median time")
+      ->check(CLI::Range(1, max_repeats).description(""))
+      ->type_name("N");
+  add_text(command, "--trace", options.trace, "Write a timeline in Chrome's trace format")
+      ->type_name("FILE");
+  add_json(command, options.json);
+}
+
+void declare(CLI::App& command, FilterOptions& options) {
+  add_text(command, "pipeline", options.pipeline, "Such as \"gray | gaussian sigma=1.5 | sobel\"")
+      ->required();
+  command
+      .add_option_function<std::vector<std::string>>(
+          "inputs",
+          [&options](const std::vector<std::string>& names) {
+            options.inputs.assign(names.begin(), names.end());
+          },
+          "Images, arrays, or folders of them")
+      ->type_name("")
+      ->required();
+  add_text(command, "-o,--output", options.output, "A file, or a folder for several inputs")
+      ->type_name("PATH")
+      ->required();
+  add_type(command, "--type", options.type, "The output's samples; by default as the input's")
+      ->check(CLI::IsMember({"u8", "u16", "f32"}));
+  add_text(command, "--format", options.format, "The format of the files in an output folder")
+      ->type_name("EXT");
+  add_compute(command, options.compute);
+  command.footer(R"(Stages:
+  gaussian sigma=S [size=K]      box size=K                sobel [axis=x|y]
+  correlate kernel=1,2;3,4       convolve kernel=@FILE     separable x=1,2,1 y=1,0,-1
+  gray                           mix weights=A,B,C         abs
+  threshold value=T [high=H]     scale factor=A [offset=B]
+The first six also take border=mirror|reflect|nearest|wrap|zero.)");
+}
+
+void declare(CLI::App& command, CompareOptions& options) {
+  add_text(command, "a", options.a, "An image or array")->required();
+  add_text(command, "b", options.b, "Another of the same shape")->required();
+  command.add_option("--epsilon", options.epsilon, "The difference that a sample is allowed")
+      ->type_name("E");
+  command.add_option("--fraction", options.fraction, "The share of samples that may exceed it")
+      ->type_name("F");
+  add_text(command, "--diff", options.diff, "Draw where they differ")->type_name("PNG");
+  add_type(command, "--raw", options.raw, "Read headerless files of this element type");
+  add_json(command, options.json);
+}
+
+void declare(CLI::App& command, DemoOptions& options) {
+  add_text(command, "-o,--output", options.folder, "For the pictures; by default heddle-demo")
+      ->type_name("FOLDER");
+  add_compute(command, options.compute);
+}
+
+void declare(CLI::App& command, DevicesOptions& options) { add_json(command, options.json); }
+
+template <class Options>
+void add_command(CLI::App& app, const char* name, const char* help, Status& status) {
+  const auto options = std::make_shared<Options>();
+  CLI::App& command = *app.add_subcommand(name, help);
+  declare(command, *options);
+  command.callback([options, &status] { status = run(*options); });
+}
+
+}  // namespace
+
+Status run_command_line(int argc, const char* const* argv) {
+  CLI::App app{"Image filters on the CPU, CUDA and OpenCL, with the same bits everywhere",
+               "heddle"};
+  app.set_version_flag("--version", fmt::format("heddle {}", version()));
+  app.require_subcommand(0, 1);
+  Status status = Status::done;
+  add_command<FilterOptions>(app, "filter", "Run a pipeline over images or arrays", status);
+  add_command<CompareOptions>(app, "compare", "Count the samples in which two files differ",
+                              status);
+  add_command<DevicesOptions>(app, "devices", "List the platforms and devices", status);
+  add_command<DemoOptions>(app, "demo", "Find a test picture's edges on every device", status);
+  try {
+    app.parse(argc, argv);
+    if (app.get_subcommands().empty()) throw CLI::RequiredError{"A command"};
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    const auto chosen = app.get_subcommands();
+    refuse("{}\nSee 'heddle {}--help'.", error.what(),
+           chosen.empty() ? "" : chosen.front()->get_name() + " ");
+  }
+  return status;
+}
+
+}  // namespace heddle::cli

@@ -1,0 +1,61 @@
+// The commands and their options. docs/command-line.md describes them.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "heddle/dtype.hpp"
+#include "status.hpp"
+
+namespace heddle::cli {
+
+/// The flags of every command that computes.
+struct ComputeOptions {
+  std::optional<std::string> device;
+  bool verify = false;
+  int repeat = 1;
+  bool json = false;
+  std::optional<std::filesystem::path> trace;
+};
+
+struct FilterOptions {
+  ComputeOptions compute;
+  std::string pipeline;
+  std::vector<std::filesystem::path> inputs;
+  std::filesystem::path output;
+  std::optional<DType> type;
+  /// The extension of the files in an output folder.
+  std::optional<std::string> format;
+};
+
+struct CompareOptions {
+  std::filesystem::path a;
+  std::filesystem::path b;
+  /// Wide enough for every 64-bit integer.
+  long double epsilon = 0;
+  double fraction = 0;
+  std::optional<std::filesystem::path> diff;
+  std::optional<DType> raw;
+  bool json = false;
+};
+
+struct DemoOptions {
+  ComputeOptions compute{{}, true, 5, false, {}};
+  std::filesystem::path folder = "heddle-demo";
+};
+
+struct DevicesOptions {
+  bool json = false;
+};
+
+Status run(const FilterOptions& options);
+Status run(const CompareOptions& options);
+Status run(const DemoOptions& options);
+Status run(const DevicesOptions& options);
+
+/// Reads the arguments and runs the command that they name.
+Status run_command_line(int argc, const char* const* argv);
+
+}  // namespace heddle::cli

@@ -1,0 +1,148 @@
+// heddle compare
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <fstream>
+
+#include "commands.hpp"
+#include "console.hpp"
+#include "difference.hpp"
+#include "heddle/copy.hpp"
+#include "heddle/files.hpp"
+#include "json.hpp"
+#include "outputs.hpp"
+
+namespace heddle::cli {
+namespace {
+
+View read_raw(const std::filesystem::path& file, DType type) {
+  std::error_code error;
+  const auto bytes = static_cast<std::int64_t>(std::filesystem::file_size(file, error));
+  if (error) refuse("{}: {}", file.string(), error.message());
+  if (bytes % size_of(type) != 0) {
+    refuse("{}: {} bytes are no whole number of {} elements", file.string(), bytes, name_of(type));
+  }
+  View samples = allocate(type, {bytes / size_of(type)});
+  std::ifstream stream{file, std::ios::binary};
+  if (!stream.read(reinterpret_cast<char*>(samples.data()), bytes)) {
+    refuse("{}: cannot be read", file.string());
+  }
+  return samples;
+}
+
+View with_channel_axis(const View& view) {
+  const Shape& shape = view.shape();
+  return {view.location(), view.dtype(), {shape[0], shape[1], shape[2]}, view.strides()};
+}
+
+// Dense, with alpha as the last channel, which is how an array file holds it.
+View all_channels(const Page& page) {
+  if (!page.alpha && page.samples.is_dense()) return page.samples;
+  Queue queue{"cpu", {.blocking = true}};
+  const Shape& shape = page.samples.shape();
+  View all =
+      allocate(page.samples.dtype(), page.alpha ? Shape{shape[0], shape[1], shape[2] + 1} : shape);
+  if (page.alpha) {
+    copy(queue, with_channel_axis(page.samples), all.slice(2, 0, shape[2]));
+    copy(queue, with_channel_axis(*page.alpha), all.slice(2, shape[2], 1));
+  } else {
+    copy(queue, page.samples, all);
+  }
+  return all;
+}
+
+std::vector<View> read_pages(const std::filesystem::path& file, std::optional<DType> raw) {
+  if (raw) return {read_raw(file, *raw)};
+  std::vector<View> pages;
+  for (const Page& page : read_file(file)) pages.push_back(all_channels(page));
+  return pages;
+}
+
+void require_same_shapes(const CompareOptions& options, const std::vector<View>& a,
+                         const std::vector<View>& b) {
+  if (a.size() != b.size()) {
+    refuse("{} has {}, but {} has {}", options.a.string(), count_of(a.size(), "page"),
+           options.b.string(), b.size());
+  }
+  for (std::size_t page = 0; page < a.size(); ++page) {
+    const Shape& left = a[page].shape();
+    const Shape& right = b[page].shape();
+    for (std::size_t axis = 0; axis < max_rank; ++axis) {
+      if (left[axis] == right[axis]) continue;
+      refuse("{}{} is {}, but {} is {}", a.size() > 1 ? fmt::format("page {}: ", page + 1) : "",
+             options.a.string(), to_string(left), options.b.string(), to_string(right));
+    }
+  }
+}
+
+// Even the least difference must stand out from black.
+Page draw_distances(const std::vector<double>& distances, const Shape& shape) {
+  double largest = 0;
+  for (const double distance : distances) {
+    if (std::isfinite(distance)) largest = std::max(largest, distance);
+  }
+  const View picture =
+      allocate(DType::u8, shape.rank() == 1 ? Shape{1, shape[0]} : Shape{shape[0], shape[1]});
+  std::ranges::transform(distances, picture.data(), [largest](double distance) {
+    if (distance == 0) return std::byte{0};
+    return static_cast<std::byte>(
+        distance >= largest ? 255 : std::lround(64 + 191 * (distance / largest)));
+  });
+  return {picture, {}, {}};
+}
+
+void check_options(const CompareOptions& options) {
+  if (!(options.epsilon >= 0)) refuse("--epsilon must be 0 or more");
+  if (!(options.fraction >= 0 && options.fraction <= 1)) refuse("--fraction must be from 0 to 1");
+  if (!options.diff) return;
+  require_place_for(*options.diff);
+  require_format_for(*options.diff, DType::u8);
+  Claims claims;
+  claims.add(options.a, "the first input");
+  claims.add(options.b, "the second input");
+  claims.add_output(*options.diff, "the picture of the differences");
+}
+
+void print_difference(const Difference& difference, bool passed, bool has_pages, Exact epsilon) {
+  fmt::print("{}: {} of {} differ{}\n", passed ? "passed" : "FAILED", difference.differing,
+             count_of(difference.samples, "sample"),
+             epsilon > 0 ? " by more than " + format_number(epsilon) : "");
+  if (!difference.largest) return;
+  const Sample& sample = *difference.largest;
+  fmt::print("largest difference: {} at [{}]{}, {} against {}\n", format_number(sample.distance),
+             fmt::join(sample.index, ", "),
+             has_pages ? fmt::format(" of page {}", sample.page + 1) : "", format_number(sample.a),
+             format_number(sample.b));
+}
+
+}  // namespace
+
+Status run(const CompareOptions& options) {
+  check_options(options);
+  const std::vector<View> a = read_pages(options.a, options.raw);
+  const std::vector<View> b = read_pages(options.b, options.raw);
+  require_same_shapes(options, a, b);
+
+  Difference difference;
+  std::vector<Page> pictures;
+  for (std::size_t page = 0; page < a.size(); ++page) {
+    const Shape& shape = a[page].shape();
+    std::vector<double> distances(options.diff ? shape[0] * shape[1] : 0);
+    add_page(difference, page, a[page], b[page], options.epsilon,
+             options.diff ? &distances : nullptr);
+    if (options.diff) pictures.push_back(draw_distances(distances, shape));
+  }
+  if (options.diff) write_file(*options.diff, pictures);
+
+  const bool passed = share_of_differing(difference) <= options.fraction;
+  if (options.json) {
+    fmt::print("{}", to_json(difference, passed));
+  } else {
+    print_difference(difference, passed, a.size() > 1, options.epsilon);
+  }
+  return passed ? Status::done : Status::results_differ;
+}
+
+}  // namespace heddle::cli

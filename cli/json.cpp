@@ -1,0 +1,123 @@
+#include "json.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include <map>
+
+#include "demo.hpp"
+#include "difference.hpp"
+#include "filter.hpp"
+#include "trace.hpp"
+
+namespace heddle::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+// File and device names need not be UTF-8.
+std::string text_of(const Json& value, int indent = 2) {
+  return value.dump(indent, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+Json json_of(Exact value) {
+  return std::visit([](auto number) { return Json(number); }, narrowed(value));
+}
+
+Json json_of(const Outcome& outcome) {
+  return {{"devices", outcome.devices},
+          {"seconds", outcome.seconds},
+          {"compile_seconds", outcome.compile_seconds},
+          {"verified", outcome.verified ? Json(*outcome.verified) : Json()}};
+}
+
+Json json_of(const FileReport& file) {
+  const bool is_written = file.status == Status::done;
+  Json value{{"input", file.job.input.string()},
+             {"output", is_written ? Json(file.job.output.string()) : Json()},
+             {"error", is_written ? Json() : Json(file.problem)}};
+  value.update(json_of(file.outcome));
+  return value;
+}
+
+Json json_of(const DeviceInfo& device) {
+  return {{"id", device.id},
+          {"name", device.name},
+          {"kind", device.kind},
+          {"version", device.version},
+          {"driver_version", device.driver_version},
+          {"memory_bytes", device.memory_bytes},
+          {"local_memory_bytes", device.local_memory_bytes},
+          {"units", device.units},
+          {"max_group_size", device.max_group_size},
+          {"has_f64", device.has_f64},
+          {"shares_host_memory", device.shares_host_memory},
+          {"same_bits", device.same_bits}};
+}
+
+Json json_of(const Sample& sample) {
+  return {{"page", sample.page + 1},
+          {"index", sample.index},
+          {"a", json_of(sample.a)},
+          {"b", json_of(sample.b)}};
+}
+
+}  // namespace
+
+std::string to_json(const std::vector<Device>& devices) {
+  Json list = Json::array();
+  for (const Device& device : devices) list.push_back(json_of(device.info()));
+  return text_of(list);
+}
+
+std::string to_json(const FilterReport& report) {
+  Json value = json_of(report.total);
+  for (const FileReport& file : report.files) value["files"].push_back(json_of(file));
+  value["skipped"] = Json::array();
+  for (const auto& path : report.skipped) value["skipped"].push_back(path.string());
+  return text_of(value);
+}
+
+std::string to_json(const DemoReport& report) {
+  Json value = json_of(report.total);
+  for (const DemoRun& run : report.runs) {
+    Json entry{{"id", run.device.id()}, {"name", run.device.name()}};
+    entry.update(json_of(run.file));
+    value["runs"].push_back(entry);
+  }
+  return text_of(value);
+}
+
+std::string to_json(const Difference& difference, bool passed) {
+  const auto& largest = difference.largest;
+  return text_of({{"passed", passed},
+                  {"samples", difference.samples},
+                  {"differing", difference.differing},
+                  {"fraction", share_of_differing(difference)},
+                  {"largest_difference", json_of(largest ? largest->distance : 0)},
+                  {"largest_at", largest ? json_of(*largest) : Json()}});
+}
+
+std::string to_json(const std::vector<TraceSpan>& spans) {
+  std::map<std::string, std::size_t> tracks;
+  Json events = Json::array();
+  for (const TraceSpan& span : spans) {
+    const auto [track, is_new] = tracks.emplace(span.track, tracks.size() + 1);
+    if (is_new) {
+      events.push_back({{"name", "thread_name"},
+                        {"ph", "M"},
+                        {"pid", 1},
+                        {"tid", track->second},
+                        {"args", {{"name", span.track}}}});
+    }
+    events.push_back({{"name", span.name},
+                      {"ph", "X"},
+                      {"pid", 1},
+                      {"tid", track->second},
+                      {"ts", span.start_seconds * 1e6},
+                      {"dur", span.seconds * 1e6},
+                      {"args", {{"file", span.file}}}});
+  }
+  return text_of({{"displayTimeUnit", "ms"}, {"traceEvents", events}}, -1);
+}
+
+}  // namespace heddle::cli

@@ -1,0 +1,81 @@
+#include "runner.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "console.hpp"
+
+namespace heddle::cli {
+namespace {
+
+Queue open_queue(const std::optional<std::string>& device) {
+  constexpr QueueOptions options{.timed = true, .blocking = true};
+  return device ? Queue{*device, options} : Queue{options};
+}
+
+double median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+}
+
+}  // namespace
+
+Outcome& Outcome::operator+=(const Outcome& other) {
+  devices.insert(other.devices.begin(), other.devices.end());
+  seconds += other.seconds;
+  compile_seconds += other.compile_seconds;
+  if (other.verified) verified = verified.value_or(true) && *other.verified;
+  return *this;
+}
+
+std::string to_string(const Outcome& outcome) {
+  std::string text =
+      fmt::format("{}, {}", fmt::join(outcome.devices, ", "), format_seconds(outcome.seconds));
+  if (outcome.compile_seconds > 0) {
+    text += fmt::format(" (compiling took {})", format_seconds(outcome.compile_seconds));
+  }
+  if (outcome.verified) text += *outcome.verified ? ", verified" : ", WRONG";
+  return text;
+}
+
+Runner::Runner(const ComputeOptions& options, Trace& trace)
+    : queue_(open_queue(options.device)),
+      repeats_(options.repeat),
+      verifies_(options.verify),
+      trace_(&trace) {}
+
+Outcome Runner::run(const std::filesystem::path& file, const std::function<Event(Queue&)>& call) {
+  Outcome outcome;
+  std::vector<double> times(repeats_);
+  for (double& seconds : times) {
+    const auto start = Clock::now();
+    const Event event = call(queue_);
+    seconds = seconds_since(start);
+    const std::string& device = event.device().id();
+    outcome.devices.insert(device);
+    for (const Span& span : event.spans()) {
+      if (span.phase == Phase::compile) outcome.compile_seconds += span.seconds;
+      const std::string_view phase = name_of(span.phase);
+      trace_->add(phase, fmt::format("{} {}", device, phase), file, span.start, span.seconds);
+    }
+  }
+  outcome.seconds = median(std::move(times));
+  return outcome;
+}
+
+std::optional<std::string> Runner::check(const std::filesystem::path& file, Outcome& outcome,
+                                         const std::function<Verification()>& verification) {
+  if (!verifies_) return std::nullopt;
+  const auto start = Clock::now();
+  const Verification result = verification();
+  trace_->add_step("verify", file, start);
+  outcome.verified = result.passed();
+  if (result.passed()) return std::nullopt;
+  return fmt::format("on {}, {}", fmt::join(outcome.devices, ", "), to_string(result));
+}
+
+}  // namespace heddle::cli
