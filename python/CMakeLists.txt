@@ -1,0 +1,22 @@
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+  OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_package(nanobind CONFIG REQUIRED)
+
+nanobind_add_module(heddle_python NOMINSIZE NB_SUPPRESS_WARNINGS module.cpp queues.cpp)
+target_link_libraries(heddle_python PRIVATE heddle)
+add_dependencies(heddle_python heddle_plugins)
+# The project's warnings are not for nanobind's own sources.
+target_compile_options(nanobind-static PRIVATE -w)
+
+# With <build>/python on PYTHONPATH, `import heddle` works without an install.
+set(package ${CMAKE_CURRENT_BINARY_DIR}/heddle)
+set_target_properties(heddle_python PROPERTIES
+  OUTPUT_NAME _native
+  LIBRARY_OUTPUT_DIRECTORY ${package}
+  INSTALL_RPATH "$ORIGIN/${CMAKE_INSTALL_LIBDIR}")
+configure_file(heddle/__init__.py ${package}/__init__.py COPYONLY)
+
+if(SKBUILD)
+  install(TARGETS heddle_python LIBRARY DESTINATION . COMPONENT python)
+endif()

@@ -1,0 +1,117 @@
+// heddle._native: the library's calls as they are. heddle/__init__.py gives them their Python form.
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+#include <memory>
+#include <thread>
+
+#include "buffer.hpp"
+#include "heddle/heddle.hpp"
+#include "queues.hpp"
+
+namespace heddle::python {
+namespace {
+
+namespace nb = nanobind;
+using namespace nb::literals;
+
+// Before 3.14, Python ends a daemon thread that asks for the GIL during shutdown by unwinding its
+// stack, which aborts the process in C++ code. Such a thread sleeps here instead, as in 3.14.
+void take_gil(PyThreadState* state) {
+  try {
+    PyEval_RestoreThread(state);
+  } catch (...) {
+    for (;;) std::this_thread::sleep_for(std::chrono::hours{1});
+  }
+}
+
+template <class Function>
+auto without_gil(const Function& function) {
+  const std::unique_ptr<PyThreadState, decltype(&take_gil)> state{PyEval_SaveThread(), take_gil};
+  return function();
+}
+
+void run_filter(const Pipeline& pipeline, nb::handle image, nb::handle out,
+                std::optional<std::string_view> device) {
+  const Buffer input{image, PyBUF_SIMPLE};
+  const Buffer output{out, PyBUF_WRITABLE};
+  const std::string name = device ? std::string{*device} : default_device();
+  without_gil([&] { filter(queue_for(name), pipeline, input.view(), output.view()); });
+}
+
+nb::list output_shape(const Pipeline& pipeline, nb::handle image) {
+  const Shape shape = pipeline.output_shape(Buffer{image, PyBUF_SIMPLE}.view().shape());
+  nb::list extents;
+  for (const std::int64_t extent : shape.extents()) extents.append(extent);
+  return extents;
+}
+
+nb::ndarray<nb::numpy, std::uint8_t> page_locked_bytes(std::int64_t count,
+                                                       std::string_view device) {
+  require_usable(device);
+  auto view = std::make_unique<View>(
+      without_gil([&] { return allocate_page_locked(Device{device}, DType::u8, {count}); }));
+  const nb::capsule owner{view.get(), [](void* held) noexcept { delete static_cast<View*>(held); }};
+  return {view.release()->data(), {static_cast<std::size_t>(count)}, owner};
+}
+
+std::vector<DeviceInfo> device_infos() {
+  note_drivers_started();
+  std::vector<DeviceInfo> infos;
+  for (const Device& device : without_gil(devices)) infos.push_back(device.info());
+  return infos;
+}
+
+void bind_errors(nb::module_& module) {
+  const nb::exception<Error> base{module, "Error"};
+  const nb::exception<InputError> input{module, "InputError",
+                                        nb::make_tuple(base, nb::handle{PyExc_ValueError})};
+  const nb::exception<DeviceError> device{module, "DeviceError",
+                                          nb::make_tuple(base, nb::handle{PyExc_RuntimeError})};
+  for (const nb::handle type : {base.ptr(), input.ptr(), device.ptr()}) {
+    type.attr("__module__") = "heddle";
+  }
+}
+
+void bind_device(nb::module_& module) {
+  nb::class_<DeviceInfo>(module, "Device", "What heddle.devices() says about one device.")
+      .def_ro("id", &DeviceInfo::id)
+      .def_ro("name", &DeviceInfo::name)
+      .def_ro("kind", &DeviceInfo::kind)
+      .def_ro("version", &DeviceInfo::version)
+      .def_ro("driver_version", &DeviceInfo::driver_version)
+      .def_ro("memory_bytes", &DeviceInfo::memory_bytes)
+      .def_ro("local_memory_bytes", &DeviceInfo::local_memory_bytes)
+      .def_ro("units", &DeviceInfo::units)
+      .def_ro("max_group_size", &DeviceInfo::max_group_size)
+      .def_ro("has_f64", &DeviceInfo::has_f64)
+      .def_ro("shares_host_memory", &DeviceInfo::shares_host_memory)
+      .def_ro("same_bits", &DeviceInfo::same_bits)
+      .def("__str__", [](const DeviceInfo& info) { return info.id; })
+      .def("__repr__", [](const DeviceInfo& info) {
+        return "<heddle.Device " + info.id + ": " + info.name + ">";
+      });
+}
+
+}  // namespace
+
+NB_MODULE(_native, module) {
+  // Cached pipelines, and whatever daemon threads hold, rightly outlive the interpreter.
+  nb::set_leak_warnings(false);
+  bind_errors(module);
+  bind_device(module);
+  nb::class_<Pipeline>(module, "Pipeline").def("output_shape", output_shape);
+  module.def("parse", [](std::string_view text) {
+    return without_gil([&] { return Pipeline::parse(text); });
+  });
+  module.def("filter", run_filter, "pipeline"_a, "image"_a, "out"_a, "device"_a.none());
+  module.def("page_locked_bytes", page_locked_bytes);
+  module.def("devices", device_infos);
+  module.attr("version") = version();
+}
+
+}  // namespace heddle::python
