@@ -3,6 +3,7 @@ project(heddle VERSION 0.1.0 LANGUAGES CXX
   DESCRIPTION "Image filters on the CPU, CUDA and OpenCL, with the same bits everywhere")
 
 option(BUILD_TESTING "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(HEDDLE_BENCHMARKS "Build the benchmarks" ${BUILD_TESTING})
 option(HEDDLE_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -18,6 +19,10 @@ find_package(fmt REQUIRED)
 
 add_subdirectory(src)
 add_subdirectory(src/io)
+
+if(HEDDLE_BENCHMARKS)
+  add_subdirectory(bench)
+endif()
 
 if(BUILD_TESTING)
   enable_testing()

@@ -10,7 +10,7 @@
 namespace heddle::gpu {
 namespace {
 
-constexpr Format between_passes{DType::f32, 16};
+constexpr Format between_passes{DType::f32, 16, true};
 constexpr double impossible = std::numeric_limits<double>::infinity();
 /// Keeps the time to compile one kernel within bounds.
 constexpr std::size_t max_steps_in_a_row = 24;

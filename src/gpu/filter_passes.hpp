@@ -7,7 +7,7 @@
 
 namespace heddle::gpu {
 
-/// Between two passes the image is f32, with rows aligned to 16 bytes.
+/// Between two passes the image is f32, with rows padded to a multiple of four pixels.
 std::vector<Pass> plan_passes(const FilterPlan& plan, Format input, Format output,
                               const Target& target);
 

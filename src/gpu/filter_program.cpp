@@ -21,7 +21,7 @@ Format format_of(const ConstView& view, const Region& region) {
     return {view.dtype(), 0};
   const std::int64_t low_bits = region.offset | region.strides[0] | region.misalignment;
   const int widest = quad_alignment(view.dtype(), channels);
-  if (low_bits % widest == 0) return {view.dtype(), widest};
+  if (low_bits % widest == 0) return {view.dtype(), widest, view.shape()[1] % 4 == 0};
   return {view.dtype(), low_bits % 4 == 0 ? 4 : 1};
 }
 
@@ -93,9 +93,8 @@ void FilterProgram::run_band(const Shape& shape, Region input, const Region& out
     }
     Region result = output;
     if (pass + 1 < passes_.size()) {
-      const Shape row{1, shape[1], passes_[pass].output_channels};
+      const Shape row{1, round_up(shape[1], 4), passes_[pass].output_channels};
       result = {nullptr, 0, dense_strides(row, size_of(DType::f32)), made};
-      result.strides[0] = round_up(result.strides[0], 16);
       result.buffer =
           &workspace.buffer(pass % 2 == 0 ? Workspace::Use::even_pass : Workspace::Use::odd_pass,
                             made.count * result.strides[0]);

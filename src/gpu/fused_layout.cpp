@@ -131,7 +131,8 @@ void place_planes(FusedLayout& layout, const Group& group) {
   }
   for (std::size_t i = 1; i < count; i += 2) layout.steps[i].from.start = areas[0];
   layout.staged_start = count % 2 == 1 ? areas[0] : 0;
-  layout.local_bytes = 16 * (areas[0] + areas[1]);
+  layout.rows_start = areas[0] + areas[1];
+  layout.local_bytes = 16 * (layout.rows_start + layout.tile_height / 2 + layout.loaded.y);
 }
 
 /// Completes a layout whose tile and threads are set. False if it does not fit.

@@ -42,6 +42,8 @@ struct FusedLayout {
   Halo loaded = {};
   bool staged = false;
   std::int64_t staged_start = 0;
+  /// Of the table of row offsets.
+  std::int64_t rows_start = 0;
   std::int64_t local_bytes = 0;
   /// That fit on one compute unit.
   std::int64_t groups = 0;

@@ -25,6 +25,7 @@ void include_load_and_store(KernelSource& source, const Group& group, const Fuse
       .include("fused_load")
       .define("OUT_CHANNELS", group.output_channels())
       .define("OUT_ALIGN", group.output.alignment)
+      .define("WHOLE_QUADS", group.output.whole_quads)
       .define("STAGED", layout.staged)
       .define("STAGED_AT", layout.staged_start)
       .include("fused_store");
@@ -88,7 +89,7 @@ Pass make_fused_pass(const Group& group, const Target& target, const FusedLayout
   std::string steps;
   for (std::size_t i = 0; i < layout.steps.size(); ++i)
     steps += include_step(source, layout, i, weights);
-  source.define("STEPS", steps).include("fused_run");
+  source.define("STEPS", steps).define("ROWS_AT", layout.rows_start).include("fused_run");
   return {.source = source.text(),
           .weights = std::move(weights),
           .window = {},

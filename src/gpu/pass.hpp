@@ -19,6 +19,8 @@ struct Format {
   DType dtype;
   /// Of each group of four pixels: 1, 4, 8 or 16 bytes. 0 if a row's samples are not adjacent.
   int alignment;
+  /// A row is a multiple of four pixels, or has room to be one.
+  bool whole_quads = false;
 
   auto operator<=>(const Format&) const = default;
 };

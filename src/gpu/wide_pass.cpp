@@ -23,7 +23,8 @@ struct WideLayout {
     return ceil_div(tile_length() + piece_taps - 1, 4) | 1;
   }
   [[nodiscard]] std::int64_t local_bytes() const {
-    return 16 * ((tile_lines + piece_lines - 1) * pitch() + piece_lines * ceil_div(piece_taps, 4));
+    const std::int64_t held_rows = transposed ? tile_length() + piece_taps - 1 : tile_lines + piece_lines - 1;
+    return 16 * ((tile_lines + piece_lines - 1) * pitch() + piece_lines * ceil_div(piece_taps, 4) + ceil_div(held_rows, 2));
   }
 };
 

@@ -59,18 +59,31 @@ FUNCTION Coord border_position(Coord at, Coord extent, int border) {
   return phase < extent ? phase : period - repeated - phase;
 }
 
-/// The input buffer's row that stands for row y, or -1 where the border is zero. A tile that hangs
-/// over the rows to make may ask for one that is not held, and gets another.
-FUNCTION Coord held_row(const Arguments* a, Coord y, int border) {
-  const Coord row = border_position(y, (Coord)a->height, border);
-  if (border == BORDER_ZERO && row < 0) return -1;
-  const Coord held = row - (Coord)a->held_first;
-  return lesser(held < 0 ? held + (Coord)a->height : held, (Coord)a->held_rows - 1);
+/// Stands for a row of a zero border.
+#define ZERO_ROW ((i64)1 << 62)
+
+/// Works out once for the group where the input holds the `count` rows from `top` on. A tile that
+/// hangs over the rows to make may ask for one that is not held, and gets another.
+FUNCTION void find_rows(LOCAL i64* offsets, const Arguments* a, Coord top, int count, int border) {
+  ROLLED
+  for (int i = THREAD; i < count; i += THREADS) {
+    const Coord row = border_position(top + i, (Coord)a->height, border);
+    const Coord since_first = row - (Coord)a->held_first;
+    const Coord held = lesser(since_first < 0 ? since_first + (Coord)a->height : since_first, (Coord)a->held_rows - 1);
+    offsets[i] = border == BORDER_ZERO && row < 0 ? ZERO_ROW : a->in.offset + held * a->in.row;
+  }
 }
 
+/// From 2^23 on, a float's low bits are its whole part. Adding or subtracting that converts to or
+/// from a small integer more quickly than a conversion instruction does, and rounds half to even.
+#define WHOLE 8388608.0f
+#define WHOLE_BITS 0x4b000000u
+
+FUNCTION float float_of_small(u32 whole) { return FLOAT_OF_BITS(whole | WHOLE_BITS) - WHOLE; }
+
 FUNCTION float load_sample(const GLOBAL u8* at) {
-  if (IN_BYTES == 1) return *at;
-  if (IN_BYTES == 2) return *(const GLOBAL u16*)at;
+  if (IN_BYTES == 1) return float_of_small(*at);
+  if (IN_BYTES == 2) return float_of_small(*(const GLOBAL u16*)at);
   return *(const GLOBAL float*)at;
 }
 
@@ -79,8 +92,7 @@ FUNCTION u32 output_bits(float value) {
   if (OUT_BYTES == 4) return BITS_OF_FLOAT(value);
   const float top = OUT_BYTES == 1 ? 255.0f : 65535.0f;
   const float positive = value > 0.0f ? value : 0.0f;
-  // Adding 2^23 rounds half to even, and leaves the whole number in the low bits.
-  return BITS_OF_FLOAT(fmin(positive, top) + 8388608.0f);
+  return BITS_OF_FLOAT(fmin(positive, top) + WHOLE);
 }
 
 FUNCTION void store_sample(GLOBAL u8* at, float value) {

@@ -12,8 +12,9 @@ typedef struct {
 
 #define IN_WORDS (IN_CHANNELS * IN_BYTES)
 #define LOAD_ITEMS (LOAD_QUADS * LOAD_ROWS)
-/// Quads that a thread requests before it waits for the first.
-#define LOAD_BATCH (IN_WORDS <= 4 ? 6 : (IN_WORDS <= 8 ? 4 : 2))
+/// Quads that a thread requests before it waits for the first: about 32 words, in equal batches.
+#define LOAD_ROUNDS CEIL_DIV(LOAD_ITEMS, THREADS)
+#define LOAD_BATCH CEIL_DIV(LOAD_ROUNDS, CEIL_DIV(LOAD_ROUNDS, 36 / (IN_WORDS + 1)))
 
 FUNCTION void request_quad(u32* words, const GLOBAL u8* at) {
   if (IN_ALIGN == 16) {
@@ -45,8 +46,8 @@ FUNCTION void request_quad(u32* words, const GLOBAL u8* at) {
 FUNCTION float sample_of_quad(const u32* words, int index) {
   const int at = index * IN_BYTES / 4;
   const u32 word = IN_ALIGN < 4 ? FUNNEL(words[at], words[at + 1], words[IN_WORDS + 1]) : words[at];
-  if (IN_BYTES == 1) return (float)(u8)(word >> (index % 4 * 8));
-  if (IN_BYTES == 2) return (float)(u16)(word >> (index % 2 * 16));
+  if (IN_BYTES == 1) return FLOAT_OF_BITS(INSERT_BYTE(word, index % 4, WHOLE_BITS)) - WHOLE;
+  if (IN_BYTES == 2) return float_of_small(word >> (index % 2 * 16) & 0xffff);
   return FLOAT_OF_BITS(word);
 }
 
@@ -65,30 +66,26 @@ FUNCTION void place_quad(LOCAL float4* at, const u32* words, bool zero, const Ar
   }
 }
 
-/// Loads the quads [first, end) of each row. `inner` says that they are all, and no row is mapped.
-FUNCTION void load_quads(LOCAL float4* planes, const GLOBAL u8* RESTRICT input, const Arguments* a,
-                         Corner origin, int first, int end, bool inner) {
-  const i64 first_row = inner ? origin.y - a->held_first : 0;
-  const GLOBAL u8* start = input + a->in.offset + first_row * a->in.row + (i64)origin.x * IN_WORDS;
-  UNROLL
-  for (int batch = 0; batch < LOAD_ITEMS; batch += LOAD_BATCH * THREADS) {
+/// Loads the quads [first, first + count) of each row.
+FUNCTION void load_quads(LOCAL float4* planes, const GLOBAL u8* start,
+                         const LOCAL i64* rows, const Arguments* a, u32 first, u32 count) {
+  ROLLED
+  for (u32 batch = THREAD; batch < LOAD_ITEMS; batch += LOAD_BATCH * THREADS) {
     u32 words[LOAD_BATCH][IN_WORDS + 2];
     bool wanted[LOAD_BATCH];
     bool zero[LOAD_BATCH];
     UNROLL
     for (int i = 0; i < LOAD_BATCH; ++i) {
-      const u32 item = batch + i * THREADS + THREAD % THREADS;
-      const int quad = item % LOAD_QUADS;
-      const Coord row = inner ? (Coord)(item / LOAD_QUADS)
-                              : held_row(a, origin.y + (int)(item / LOAD_QUADS), LOAD_BORDER);
-      wanted[i] = item < LOAD_ITEMS && (inner || (quad >= first && quad < end));
-      zero[i] = LOAD_BORDER == BORDER_ZERO && row < 0;
-      if (wanted[i])
-        request_quad(words[i], start + (zero[i] ? 0 : row) * a->in.row + quad * 4 * IN_WORDS);
+      const u32 item = batch + i * THREADS;
+      const u32 quad = item % LOAD_QUADS;
+      wanted[i] = item < LOAD_ITEMS && quad - first < count;
+      const i64 row = rows[item < LOAD_ITEMS ? item / LOAD_QUADS : 0];
+      zero[i] = LOAD_BORDER == BORDER_ZERO && row == ZERO_ROW;
+      if (wanted[i]) request_quad(words[i], start + (zero[i] ? a->in.offset : row) + quad * 4 * IN_WORDS);
     }
     UNROLL
     for (int i = 0; i < LOAD_BATCH; ++i) {
-      const u32 item = batch + i * THREADS + THREAD % THREADS;
+      const u32 item = batch + i * THREADS;
       const u32 cell = item + item / LOAD_QUADS * (LOAD_PITCH - LOAD_QUADS);
       if (wanted[i]) place_quad(planes + cell, words[i], zero[i], a);
     }
@@ -96,19 +93,18 @@ FUNCTION void load_quads(LOCAL float4* planes, const GLOBAL u8* RESTRICT input, 
 }
 
 /// Loads the columns [0, left) and [right, end) pixel by pixel, from wherever the border says.
-FUNCTION void load_edges(LOCAL float* planes, const GLOBAL u8* RESTRICT input, const Arguments* a,
-                         Corner origin, int left, int right, int end) {
+FUNCTION void load_edges(LOCAL float* planes, const GLOBAL u8* input, const LOCAL i64* rows, const Arguments* a,
+                         Coord first_x, int left, int right, int end) {
   const u32 columns = left + (end > right ? end - right : 0);
   ROLLED
   for (u32 item = THREAD; item < columns * LOAD_ROWS; item += THREADS) {
     const int line = item / columns;
     const int index = item % columns;
     const int column = index < left ? index : index - left + right;
-    const Coord x = border_position(origin.x + column, (Coord)a->width, LOAD_BORDER);
-    const Coord row = held_row(a, origin.y + line, LOAD_BORDER);
+    const Coord x = border_position(first_x + column, (Coord)a->width, LOAD_BORDER);
     float pixel[4] = {0.0f, 0.0f, 0.0f, 0.0f};
-    if (x >= 0 && row >= 0) {
-      const GLOBAL u8* at = input + a->in.offset + row * a->in.row + x * a->in.pixel;
+    if (LOAD_BORDER != BORDER_ZERO || (x >= 0 && rows[line] != ZERO_ROW)) {
+      const GLOBAL u8* at = input + rows[line] + x * a->in.pixel;
       UNROLL
       for (int c = 0; c < IN_CHANNELS; ++c) pixel[c] = load_sample(at + c * a->in.channel);
       LOAD_POINT_STEPS(pixel);
@@ -120,24 +116,20 @@ FUNCTION void load_edges(LOCAL float* planes, const GLOBAL u8* RESTRICT input, c
   }
 }
 
-FUNCTION void load_tile(LOCAL float4* planes, const GLOBAL u8* RESTRICT input, const Arguments* a,
+FUNCTION void load_tile(LOCAL float4* planes, const GLOBAL u8* input, const LOCAL i64* rows, const Arguments* a,
                         Corner tile) {
-  const Corner origin = {tile.x - LOAD_LEFT, tile.y - LOAD_TOP};
-  // The words that cover an unaligned quad reach into its neighbours, so it must have two.
-  const int spare = IN_ALIGN < 4 ? 4 : 0;
+  const Coord first_x = tile.x - LOAD_LEFT;
   const Coord width = (Coord)a->width;
-  const int left = IN_ALIGN == 0 ? 0 : clamped(spare - origin.x, 0, 4 * LOAD_QUADS);
-  const int right =
-      IN_ALIGN == 0 ? 0 : clamped(((width - spare) & ~3) - origin.x, left, 4 * LOAD_QUADS);
-  const Coord held_end = lesser((Coord)(a->held_first + a->held_rows), (Coord)a->height);
-  if (left == 0 && right == 4 * LOAD_QUADS && origin.y >= (Coord)a->held_first &&
-      origin.y + LOAD_ROWS <= held_end) {
-    load_quads(planes, input, a, origin, 0, LOAD_QUADS, true);
-  } else {
-    if (IN_ALIGN != 0) load_quads(planes, input, a, origin, left / 4, right / 4, false);
-    load_edges((LOCAL float*)planes, input, a, origin, left, right,
-               clamped(width + LOAD_LEFT - origin.x, 0, 4 * LOAD_QUADS));
+  int left = 0;
+  int right = 0;
+  if (IN_ALIGN != 0) {
+    // The words that cover an unaligned quad reach into its neighbours, so it must have two.
+    const int spare = IN_ALIGN < 4 ? 4 : 0;
+    left = clamped(spare - first_x, 0, 4 * LOAD_QUADS);
+    right = clamped(((width - spare) & ~3) - first_x, left, 4 * LOAD_QUADS);
+    load_quads(planes, input + (i64)first_x * IN_WORDS, rows, a, left / 4, (right - left) / 4);
   }
+  load_edges((LOCAL float*)planes, input, rows, a, first_x, left, right, clamped(width + LOAD_LEFT - first_x, 0, 4 * LOAD_QUADS));
 }
 
 /// Gives the cells of a step's result that lie outside the image what the next step's border says.

@@ -7,7 +7,10 @@ KERNEL void run(const GLOBAL u8* RESTRICT input, GLOBAL u8* RESTRICT output,
   const u32 across = (u32)a->tiles_across;
   const Corner tile = {(Coord)(GROUP % across) * TILE_WIDTH,
                        (Coord)a->first_row + (Coord)(GROUP / across) * TILE_HEIGHT};
-  load_tile(local_quads, input, a, tile);
+  LOCAL i64* rows = (LOCAL i64*)(local_quads + ROWS_AT);
+  find_rows(rows, a, tile.y - LOAD_TOP, LOAD_ROWS, LOAD_BORDER);
+  BARRIER();
+  load_tile(local_quads, input, rows, a, tile);
   STEPS
   if (STAGED) {
     BARRIER();

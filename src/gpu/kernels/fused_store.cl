@@ -42,7 +42,7 @@ FUNCTION void pack_quad(u32* words, float pixels[4][4]) {
   }
 
 /// Takes the quad at this column and row of the tile.
-FUNCTION void store_quad(GLOBAL u8* RESTRICT output, LOCAL float4* staged, const Arguments* a,
+FUNCTION void store_quad(GLOBAL u8* output, LOCAL float4* staged, const Arguments* a,
                          Corner tile, int column, int row, float pixels[4][4]) {
   u32 words[OUT_WORDS];
   pack_quad(words, pixels);
@@ -54,12 +54,12 @@ FUNCTION void store_quad(GLOBAL u8* RESTRICT output, LOCAL float4* staged, const
   const Coord y = tile.y + row;
   if (y >= (Coord)a->end_row) return;
   GLOBAL u8* line = output + a->out.offset + y * a->out.row;
-  if (OUT_ALIGN != 0 && x + 4 <= (Coord)a->width) {
+  if (OUT_ALIGN != 0 && (WHOLE_QUADS ? x < (Coord)a->width : x + 4 <= (Coord)a->width)) {
     WRITE_WORDS(GLOBAL, line + (i64)x * OUT_WORDS, words)
     return;
   }
   UNROLL
-  for (int i = 0; i < (OUT_ALIGN != 0 ? 3 : 4); ++i) {
+  for (int i = 0; i < (OUT_ALIGN == 0 ? 4 : (WHOLE_QUADS ? 0 : 3)); ++i) {
     UNROLL
     for (int c = 0; c < OUT_CHANNELS; ++c) {
       if (x + i < (Coord)a->width) {
@@ -69,7 +69,7 @@ FUNCTION void store_quad(GLOBAL u8* RESTRICT output, LOCAL float4* staged, const
   }
 }
 
-FUNCTION void store_staged(GLOBAL u8* RESTRICT output, const LOCAL float4* quads,
+FUNCTION void store_staged(GLOBAL u8* output, const LOCAL float4* quads,
                            const Arguments* a, Corner tile) {
   const LOCAL u32* staged = (const LOCAL u32*)quads;
   const int bytes = (int)lesser((Coord)a->width - tile.x, TILE_WIDTH) * OUT_WORDS;

@@ -27,3 +27,5 @@ typedef long long i64;
 #define BITS_OF_FLOAT(v) __float_as_uint(v)
 /// The 32 bits from bit `shift` (0 to 31) of high:low.
 #define FUNNEL(low, high, shift) __funnelshift_r(low, high, shift)
+/// One byte of `word` in place of the low byte of `into`, which is 0.
+#define INSERT_BYTE(word, index, into) __byte_perm(word, into, 0x7650 + (index))

@@ -29,3 +29,5 @@ typedef long i64;
 #define BITS_OF_FLOAT(v) as_uint(v)
 /// The 32 bits from bit `shift` (0 to 31) of high:low.
 #define FUNNEL(low, high, shift) ((u32)(upsample((u32)(high), (u32)(low)) >> (shift)))
+/// One byte of `word` in place of the low byte of `into`, which is 0.
+#define INSERT_BYTE(word, index, into) (((word) >> (8 * (index)) & 0xff) | (into))

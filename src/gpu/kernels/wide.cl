@@ -29,25 +29,27 @@
 /// Rows that a thread requests before it waits for the first.
 #define LOAD_BATCH CEIL_DIV(12, LOAD_COLUMNS)
 
-FUNCTION void load_piece(LOCAL float* held, const GLOBAL u8* RESTRICT channel, const Arguments* a,
-                         Coord left, Coord top) {
+FUNCTION void load_piece(LOCAL float* held, const GLOBAL u8* channel, const LOCAL i64* rows, const Arguments* a,
+                         Coord left) {
   const int lane = THREAD % LANES;
-  Coord columns[LOAD_COLUMNS];
+  const GLOBAL u8* columns[LOAD_COLUMNS];
+  bool outside[LOAD_COLUMNS];
   UNROLL
   for (int i = 0; i < LOAD_COLUMNS; ++i) {
-    columns[i] = border_position(left + i * LANES + lane, (Coord)a->width, BORDER);
+    const Coord x = border_position(left + i * LANES + lane, (Coord)a->width, BORDER);
+    columns[i] = channel + x * a->in.pixel;
+    outside[i] = x < 0;
   }
   ROLLED
   for (int first = THREAD / LANES; first < HELD_HEIGHT; first += LOAD_BATCH * LANE_ROWS) {
     float samples[LOAD_BATCH][LOAD_COLUMNS];
     UNROLL
     for (int j = 0; j < LOAD_BATCH; ++j) {
-      const Coord row = held_row(a, top + lesser(first + j * LANE_ROWS, HELD_HEIGHT - 1), BORDER);
-      const GLOBAL u8* line = channel + row * a->in.row;
+      const i64 row = rows[lesser(first + j * LANE_ROWS, HELD_HEIGHT - 1)];
       UNROLL
       for (int i = 0; i < LOAD_COLUMNS; ++i) {
-        const bool zero = BORDER == BORDER_ZERO && (row < 0 || columns[i] < 0);
-        samples[j][i] = zero ? 0.0f : load_sample(line + columns[i] * a->in.pixel);
+        const bool zero = BORDER == BORDER_ZERO && (row == ZERO_ROW || outside[i]);
+        samples[j][i] = zero ? 0.0f : load_sample(columns[i] + row);
       }
     }
     UNROLL
@@ -77,7 +79,7 @@ FUNCTION void add_line(float* sums, const LOCAL float4* samples, const LOCAL flo
   }
 }
 
-FUNCTION void store_tile(GLOBAL u8* RESTRICT channel, const LOCAL float* held, const Arguments* a,
+FUNCTION void store_tile(GLOBAL u8* channel, const LOCAL float* held, const Arguments* a,
                          Coord left, Coord top) {
   const int rows = (int)lesser((Coord)a->end_row - top, TILE_HEIGHT);
   const int columns = (int)lesser((Coord)a->width - left, TILE_WIDTH);
@@ -99,6 +101,7 @@ KERNEL void run(const GLOBAL u8* RESTRICT input, GLOBAL u8* RESTRICT output,
                 const GLOBAL float* RESTRICT window, const Arguments arguments) {
   DECLARE_LOCAL_QUADS(held);
   LOCAL float4* taps = held + HELD_LINES * PITCH;
+  LOCAL i64* rows = (LOCAL i64*)(taps + PIECE_LINES * TAP_QUADS);
   const Arguments* a = &arguments;
   // The channels of a tile run side by side, so that they meet in the cache.
   const int channel = GROUP % CHANNELS;
@@ -122,9 +125,9 @@ KERNEL void run(const GLOBAL u8* RESTRICT input, GLOBAL u8* RESTRICT output,
       ((LOCAL float*)taps)[i / count * 4 * TAP_QUADS + i % count] =
           window[first_line * WINDOW_TAPS + first_tap + i];
     }
-    load_piece((LOCAL float*)held, input + a->in.offset + channel * a->in.channel, a,
-               left + ALONG_X(first_tap, first_line) - ANCHOR_X,
-               top + ALONG_Y(first_tap, first_line) - ANCHOR_Y);
+    find_rows(rows, a, top + ALONG_Y(first_tap, first_line) - ANCHOR_Y, HELD_HEIGHT, BORDER);
+    BARRIER();
+    load_piece((LOCAL float*)held, input + channel * a->in.channel, rows, a, left + ALONG_X(first_tap, first_line) - ANCHOR_X);
     BARRIER();
     ROLLED
     for (int line = 0; line < lines; ++line)
