@@ -18,7 +18,6 @@ find_package(TBB REQUIRED)
 find_package(fmt REQUIRED)
 
 add_subdirectory(src)
-add_subdirectory(src/io)
 
 if(HEDDLE_BENCHMARKS)
   add_subdirectory(bench)

@@ -1,2 +1,7 @@
 add_executable(tune_gpu tune_gpu.cpp)
 target_link_libraries(tune_gpu PRIVATE heddle heddle_gpu_headers)
+
+add_library(heddle_bench_shim MODULE shim.cpp)
+target_link_libraries(heddle_bench_shim PRIVATE heddle heddle_core_headers)
+# The loop that measures the peak rate is written as a * b + c.
+target_compile_options(heddle_bench_shim PRIVATE -ffp-contract=fast)

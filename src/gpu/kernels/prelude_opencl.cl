@@ -19,7 +19,8 @@ typedef long i64;
 /// The group's local memory, LOCAL_BYTES long.
 #define DECLARE_LOCAL_QUADS(name) __local float4 name[LOCAL_BYTES / 16]
 #define BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
-#define THREAD ((int)get_local_id(0))
+// Not get_local_id, with which PoCL 5 miscompiles these kernels.
+#define THREAD ((int)((u32)get_global_id(0) % THREADS))
 #define GROUP ((u32)get_group_id(0))
 
 #define FMA(a, b, c) fma(a, b, c)

@@ -1,0 +1,1 @@
+"""Times Heddle beside its peers and the hardware's floor. See docs/performance.md."""

@@ -1,0 +1,62 @@
+"""Runs the suites and prints a table for each."""
+
+import argparse
+import json
+import sys
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from . import cases, filters, launches, report, shim
+
+
+def suites(options: argparse.Namespace) -> dict[str, tuple[str, Callable[[], Iterable[report.Row]]]]:
+    """For each suite, its unit of time and what runs it."""
+    rounds = options.rounds
+    part, parts = options.part
+
+    def each(run: Callable[[cases.Case, int], report.Row], chosen: list[cases.Case]) -> Callable[[], Iterable[report.Row]]:
+        return lambda: (run(case, rounds) for case in chosen[part::parts] if options.only in case.name)
+
+    grid = cases.grid(options.seed, options.count)
+    return {
+        "cpu": ("ms", each(filters.on_cpu, cases.NAMED["cpu"])),
+        "cpu-grid": ("ms", each(filters.on_cpu, grid)),
+        "cpu-launch": ("us", lambda: launches.launches("cpu", rounds)),
+        "gpu": ("us", each(filters.on_gpu, cases.NAMED["gpu"])),
+        "gpu-grid": ("us", each(filters.on_gpu, grid)),
+        "gpu-launch": ("us", lambda: (row for api in ("cuda", "opencl") for row in launches.launches(api, rounds))),
+        "gpu-transfer": ("ms", lambda: (launches.transfer(shape, rounds) for shape in (cases.SMALL, cases.LARGE))),
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
+    parser.add_argument("suite", nargs="*", default=["cpu", "cpu-grid", "cpu-launch"])
+    parser.add_argument("--seed", type=int, default=2, help="of the grid")
+    parser.add_argument("--count", type=int, default=40, help="cases in the grid")
+    parser.add_argument("--rounds", type=int, default=9)
+    parser.add_argument("--only", default="", help="run the cases whose name holds this text")
+    parser.add_argument("--part", type=int, nargs=2, default=(0, 1), metavar=("I", "N"), help="run every Nth case from the Ith on")
+    parser.add_argument("--json", type=Path, help="write the results here too")
+    parser.add_argument("--chart", metavar="SVG", help="draw the grids")
+    options = parser.parse_args()
+    known = suites(options)
+    if unknown := set(options.suite) - set(known):
+        parser.error(f"no suite {', '.join(unknown)}; there are {', '.join(known)}")
+
+    print(f"{shim.call('device_name', b'cpu').decode()}, {shim.call('threads')} threads")
+    results: dict[str, list[report.Row]] = {}
+    for name in options.suite:
+        unit, run = known[name]
+        rows = results[name] = []
+        for row in run():
+            rows.append(row)
+            print(name, row["case"], *row.get("dropped", ()), sep="; ", file=sys.stderr)
+            if options.json:
+                options.json.write_text(json.dumps(results, indent=1))
+        print(f"\n## {name}\n\n{report.table(rows, unit)}\n\n{report.summary(rows)}", flush=True)
+    if options.chart:
+        report.chart(results, options.chart)
+
+
+main()

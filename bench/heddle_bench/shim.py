@@ -1,0 +1,106 @@
+"""Heddle's C++ API and the CPU's floors, through bench/shim.cpp."""
+
+import ctypes
+import enum
+import functools
+import os
+from ctypes import c_bool, c_char_p, c_double, c_int, c_int64, c_void_p
+from typing import Any
+
+import numpy as np
+
+from .cases import DTYPES, Case, Image
+from .contest import Contender
+
+
+class Memory(enum.IntEnum):
+    HOST = 0
+    DEVICE = 1
+    PAGE_LOCKED = 2
+
+
+class Style(enum.IntEnum):
+    WAITED = 0
+    QUEUED = 1
+    REPLAYED = 2
+
+
+SIGNATURES: dict[str, tuple[Any, ...]] = {
+    "error": (c_char_p,),
+    "device_name": (c_char_p, c_char_p),
+    "open": (c_void_p, c_char_p, c_char_p, c_char_p, c_void_p, c_void_p, c_void_p, c_int),
+    "close": (None, c_void_p),
+    "time": (c_double, c_void_p, c_int, c_int, c_void_p),
+    "fetch": (c_int, c_void_p),
+    "verify": (c_int64, c_void_p),
+    "copy": (c_double, c_void_p, c_void_p, c_int64, c_bool, c_int),
+    "peak_rate": (c_double,),
+    "threads": (c_int,),
+}
+
+
+@functools.cache
+def library() -> ctypes.CDLL:
+    shim = ctypes.CDLL(os.path.join(os.environ["HEDDLE_BUILD"], "lib", "libheddle_bench_shim.so"))
+    for name, (result, *arguments) in SIGNATURES.items():
+        function = getattr(shim, f"bench_{name}")
+        function.restype, function.argtypes = result, arguments
+    return shim
+
+
+def call(name: str, *arguments: object) -> Any:
+    result = getattr(library(), f"bench_{name}")(*arguments)
+    if name != "close" and (result is None or (not isinstance(result, bytes) and result < 0)):
+        raise RuntimeError(library().bench_error().decode())
+    return result
+
+
+class Job:
+    """One pipeline with its input and output, compiled and run once."""
+
+    def __init__(self, case: Case, image: Image, device: str, memory: Memory) -> None:
+        self.handle = None
+        self.image = image
+        self.output = np.empty((*image.shape[:2], case.output_shape[2]), DTYPES[case.dtype])
+        self.queuing = c_double()
+        texts = (text.encode() for text in (device, case.text, case.dtype))
+        extents = (c_int64 * 3)(*image.shape)
+        self.handle = call("open", *texts, extents, image.ctypes.data, self.output.ctypes.data, memory)
+
+    def __del__(self) -> None:
+        call("close", self.handle)
+
+    def time(self, style: Style, calls: int) -> float:
+        return float(call("time", self.handle, style, calls, ctypes.byref(self.queuing)))
+
+    def result(self) -> Image:
+        call("fetch", self.handle)
+        return self.output
+
+    def contender(self, name: str, style: Style) -> Contender:
+        return Contender(name, functools.partial(self.time, style), self.result)
+
+
+def require_right(case: Case, image: Image, result: Image) -> None:
+    """The reference is slow, so it checks two corners, whose bits the whole result must share."""
+    side = 2 * case.halo + 96
+    for corner, kept in ((np.s_[:side, :side], np.s_[:96, :96]), (np.s_[-side:, -side:], np.s_[-96:, -96:])):
+        crop = Job(case, np.ascontiguousarray(image[corner]), "cpu", Memory.HOST)
+        if case.border == "wrap":
+            kept = np.s_[case.halo : -case.halo, case.halo : -case.halo]
+        if call("verify", crop.handle) or not np.array_equal(crop.output[kept], result[corner][kept]):
+            raise AssertionError(f"Heddle's result is wrong: {case.name}")
+
+
+def copy_floors(byte_count: int) -> list[Contender]:
+    source = np.random.default_rng(0).integers(0, 2**63, byte_count // 8 + 1, np.int64)
+    target = source.copy()
+
+    def timed(threaded: bool, calls: int) -> float:
+        return float(call("copy", source.ctypes.data, target.ctypes.data, byte_count, threaded, calls))
+
+    return [Contender(f"copy/{threaded}", functools.partial(timed, threaded)) for threaded in (False, True)]
+
+
+def peak_floor(case: Case) -> Contender:
+    return Contender("peak", lambda calls: calls * case.operations / float(call("peak_rate")))

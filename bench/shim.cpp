@@ -1,0 +1,172 @@
+// The C functions through which the benchmark scripts time Heddle's C++ API and the machine's floors.
+// Each returns a negative number or null on failure, and leaves the message for bench_error.
+#include <chrono>
+#include <cstring>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "core/parallel.hpp"
+#include "heddle/heddle.hpp"
+
+namespace {
+
+using namespace heddle;
+using Clock = std::chrono::steady_clock;
+
+thread_local std::string last_error;
+
+template <class Result, class Action>
+Result guarded(Result on_failure, const Action& action) {
+  try {
+    return action();
+  } catch (const std::exception& error) {
+    last_error = error.what();
+    return on_failure;
+  }
+}
+
+double seconds_since(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
+
+/// Mirror Memory and Style in heddle_bench/shim.py.
+enum class Memory : int { host, device, page_locked };
+enum class Style : int { waited, queued, replayed };
+
+struct Job {
+  Queue queue;
+  Pipeline pipeline;
+  View input;
+  View output;
+  View host_output;
+  std::map<int, Sequence> sequences = {};
+
+  void queue_calls(int calls) {
+    for (int i = 0; i < calls; ++i) filter(queue, pipeline, input, output);
+  }
+};
+
+View place(const Device& device, Memory memory, const View& host) {
+  if (memory == Memory::host) return host;
+  return memory == Memory::device ? allocate(device, host.dtype(), host.shape()) : allocate_page_locked(device, host.dtype(), host.shape());
+}
+
+using Floats4 [[gnu::vector_size(16)]] = float;
+using Floats8 [[gnu::vector_size(32)]] = float;
+using Floats16 [[gnu::vector_size(64)]] = float;
+
+template <class Vector>
+[[gnu::always_inline]] inline float multiply_and_add(std::int64_t rounds) {
+  Vector sums[12];
+  for (int i = 0; i < 12; ++i) sums[i] = Vector{} + static_cast<float>(i);
+  for (std::int64_t round = 0; round < rounds; ++round) {
+#pragma GCC unroll 12
+    for (Vector& sum : sums) sum = sum * 0.999F + 0.5F;
+  }
+  for (int i = 1; i < 12; ++i) sums[0] += sums[i];
+  return sums[0][0];
+}
+
+#if defined(__x86_64__)
+[[gnu::target("avx512f")]] float spin_16(std::int64_t rounds) { return multiply_and_add<Floats16>(rounds); }
+[[gnu::target("fma")]] float spin_8(std::int64_t rounds) { return multiply_and_add<Floats8>(rounds); }
+#endif
+
+/// Does `rounds` times 12 fused multiply-adds on each lane, and gives the number of lanes.
+int spin(std::int64_t rounds, volatile float& sink) {
+#if defined(__x86_64__)
+  if (__builtin_cpu_supports("avx512f")) return sink = spin_16(rounds), 16;
+  if (__builtin_cpu_supports("fma")) return sink = spin_8(rounds), 8;
+#endif
+  return sink = multiply_and_add<Floats4>(rounds), 4;
+}
+
+}  // namespace
+
+extern "C" {
+
+const char* bench_error() { return last_error.c_str(); }
+
+const char* bench_device_name(const char* id) {
+  return guarded<const char*>(nullptr, [&] { return Device{id}.name().c_str(); });
+}
+
+/// `extents` is the input's height, width and channels. Both arrays are dense and of one type.
+Job* bench_open(const char* id, const char* text, const char* type, const std::int64_t* extents, void* input, void* output, Memory memory) {
+  return guarded<Job*>(nullptr, [&] {
+    const Device device{id};
+    const Pipeline pipeline = Pipeline::parse(text);
+    const View source{input, parse_dtype(type), Shape{std::span{extents, 3}}};
+    const View result{output, source.dtype(), pipeline.output_shape(source.shape())};
+    auto job = std::make_unique<Job>(Job{Queue{device}, pipeline, place(device, memory, source), place(device, memory, result), result});
+    if (memory != Memory::host) copy(job->queue, source, job->input);
+    job->queue_calls(1);
+    job->queue.wait();
+    return job.release();
+  });
+}
+
+void bench_close(Job* job) { delete job; }
+
+/// Seconds for all the calls. `queuing` gets the part that passed before the last wait.
+double bench_time(Job* job, Style style, int calls, double* queuing) {
+  return guarded(-1.0, [&] {
+    if (style == Style::replayed && !job->sequences.contains(calls)) {
+      job->queue.replay(job->sequences.emplace(calls, job->queue.record([&] { job->queue_calls(calls); })).first->second).wait();
+    }
+    const auto start = Clock::now();
+    *queuing = 0;
+    for (int round = 0; round < (style == Style::waited ? calls : 1); ++round) {
+      const auto round_start = Clock::now();
+      if (style == Style::replayed) {
+        job->queue.replay(job->sequences.at(calls));
+      } else {
+        job->queue_calls(style == Style::queued ? calls : 1);
+      }
+      *queuing += seconds_since(round_start);
+      job->queue.wait();
+    }
+    return seconds_since(start);
+  });
+}
+
+/// Brings the result to the array that bench_open was given.
+int bench_fetch(Job* job) {
+  return guarded(-1, [&] {
+    if (job->output.location().memory) copy(job->queue, job->output, job->host_output).wait();
+    return 0;
+  });
+}
+
+/// The number of samples that differ from the reference.
+std::int64_t bench_verify(Job* job) {
+  return guarded<std::int64_t>(-1, [&] { return verify(job->pipeline, job->input, job->output).mismatches; });
+}
+
+/// Seconds for `calls` plain copies, on all of Heddle's threads or on one.
+double bench_copy(const char* source, char* target, std::int64_t bytes, bool threaded, int calls) {
+  const std::int64_t parts = threaded ? thread_count() : 1;
+  const auto start = Clock::now();
+  for (int call = 0; call < calls; ++call) {
+    parallel_for(parts, [&](std::int64_t part) {
+      const std::int64_t first = bytes * part / parts;
+      std::memcpy(target + first, source + first, bytes * (part + 1) / parts - first);
+    });
+  }
+  return seconds_since(start);
+}
+
+/// Fused multiply-adds a second, on all of Heddle's threads.
+double bench_peak_rate() {
+  constexpr std::int64_t rounds = 1'000'000;
+  volatile float sink = 0;
+  const int lanes = spin(1, sink);
+  const auto start = Clock::now();
+  parallel_for(thread_count(), [](std::int64_t /*thread*/) {
+    volatile float own_sink = 0;
+    spin(rounds, own_sink);
+  });
+  return 12.0 * rounds * lanes * thread_count() / seconds_since(start);
+}
+
+int bench_threads() { return thread_count(); }
+}
