@@ -50,36 +50,45 @@ std::vector<Case> cases() {
   add("dense3", dense(3), {512, 1014}, f32);
   add("blur15", blur(15), {600, 801, 3}, u8);
   add("dense21", dense(21), {600, 801}, f32);
-  add("blur11", blur(11), {150, 201, 3}, u8);
-  add("dense21", dense(21), {150, 201}, f32);
-  add("chain", chain, {150, 201, 4}, u16);
+  add("edges", edges, {700, 1001, 3}, u8);
+  add("blur41", blur(41), {700, 1001, 4}, f32);
+  add("blur31", blur(31), {300, 351, 3}, u16);
+  add("dense5", dense(5), {300, 351, 4}, u8);
+  add("dense45", dense(45), {300, 351, 3}, u8);
+  add("blur11", blur(11), {110, 141, 3}, u8);
+  add("dense21", dense(21), {110, 141}, f32);
+  add("chain", chain, {110, 141, 4}, u16);
   return all;
 }
 
 gpu::Overrides random_overrides(std::mt19937& engine, const Case& test) {
   const auto pick = [&](std::initializer_list<int> values) { return values.begin()[engine() % values.size()]; };
   const bool large = gpu::size_class_of(test.shape[0], test.shape[1]) == gpu::SizeClass::large;
+  const std::int64_t halo = test.pipeline.halo().x;
   gpu::Overrides overrides;
-  overrides.wide = test.pipeline.halo().x > 3 && engine() % 3 == 0;
-  overrides.threads = large ? pick({128, 256}) : pick({64, 128, 256});
-  if (*overrides.wide || test.pipeline.halo().x > 25) {
-    overrides.run = large ? pick({8, 16, 16, 32}) : pick({4, 8, 16});
-    overrides.tile_height = pick({8, 16, 32, 64});
+  overrides.wide = halo > 3 && engine() % (halo > 9 ? 2 : 5) == 0;
+  overrides.threads = pick({128, 256});
+  if (*overrides.wide) {
+    overrides.threads = pick({64, 128, 256});
+    overrides.run = large ? pick({8, 16, 32}) : pick({4, 8, 16});
+    overrides.tile_height = pick({16, 32, 32, 64});
     return overrides;
   }
   overrides.tile_width = large ? pick({32, 64, 64, 128, 128, 256}) : pick({16, 32, 64, 128});
-  overrides.tile_height = large ? pick({16, 32, 32, 64}) : pick({8, 16, 32});
-  if (engine() % 3 == 0) overrides.block_height = pick({2, 4, 8});
-  if (engine() % 4 == 0) overrides.split_separable = engine() % 2 == 0;
-  if (engine() % 6 == 0) overrides.staged = true;
+  overrides.tile_height = large ? pick({8, 16, 16, 32, 32, 64}) : pick({8, 8, 16, 32});
+  overrides.longest_whole_separable = pick({3, 7});
+  overrides.shifted = engine() % 2 == 0;
+  if (engine() % 4 == 0) overrides.block_height = pick({2, 4, 8});
   return overrides;
 }
 
 std::string describe(const gpu::Overrides& o, const gpu::FilterProgram& program) {
-  std::string text = fmt::format("{},{},{},{},", o.block_height.value_or(0), o.split_separable ? int{*o.split_separable} : -1,
-                                 int{o.staged.value_or(false)}, o.run.value_or(0));
+  std::string text;
+  for (const auto& value : std::initializer_list<std::optional<int>>{o.wide, o.threads, o.tile_width, o.tile_height, o.block_height, o.longest_whole_separable, o.shifted, o.run}) {
+    text += value ? fmt::format("{},", *value) : ",";
+  }
   for (const gpu::Pass& pass : program.passes()) {
-    text += fmt::format("[{} {}x{} t{} {}K]", pass.window.empty() ? "fused" : "wide", pass.tile_width, pass.tile_height, pass.threads, pass.local_bytes >> 10);
+    text += fmt::format("[{} {}x{} t{} {}K]", pass.window_weights == 0 ? "fused" : "wide", pass.tile_width, pass.tile_height, pass.threads, pass.local_bytes >> 10);
   }
   return text;
 }
@@ -117,7 +126,8 @@ void tune(const Device& device, const Case& test, int variants, std::mt19937& en
   std::vector<std::optional<gpu::FilterProgram>> programs(choices.size());
   parallel_for(std::ssize(choices), [&](std::int64_t i) {
     try {
-      programs[i].emplace(op.plan(), gpu::FilterProgram::Key{op, input, output}, resources, *resources.context->make_stream(), nullptr, choices[i]);
+      auto kernels = std::make_shared<gpu::FilterKernels>(op.plan(), gpu::situation_of(op, input, output), resources.info, resources.context->traits(), resources.kernels, nullptr, choices[i]);
+      programs[i].emplace(op.plan(), std::move(kernels), resources.buffers, *resources.context->make_stream());
     } catch (const DeviceError&) {
       if (i == 0) throw;
     }
@@ -137,7 +147,7 @@ void tune(const Device& device, const Case& test, int variants, std::mt19937& en
 int main(int count, char** arguments) try {
   const Device device{count > 1 ? arguments[1] : "cuda"};
   std::mt19937 engine{count > 3 ? static_cast<unsigned>(std::stoi(arguments[3])) : 1};
-  fmt::print("case,choice,microseconds,block_height,split,staged,run,passes\n");
+  fmt::print("case,choice,microseconds,wide,threads,width,height,block_height,whole,shifted,run,passes\n");
   for (const Case& test : cases()) {
     if (count > 4 && test.name.find(arguments[4]) == std::string::npos) continue;
     tune(device, test, count > 2 ? std::stoi(arguments[2]) : 15, engine);

@@ -7,7 +7,7 @@ endforeach()
 configure_file(kernel_files.cpp.in kernel_files.cpp @ONLY)
 
 heddle_layer(gpu
-  SOURCES backend.cpp buffer_pool.cpp device_copy.cpp executor.cpp filter_passes.cpp
-    filter_program.cpp fused_layout.cpp fused_pass.cpp host_bands.cpp kernel_cache.cpp
+  SOURCES backend.cpp buffer_pool.cpp cost.cpp device_copy.cpp executor.cpp filter_kernels.cpp
+    filter_passes.cpp    filter_program.cpp fused_layout.cpp fused_pass.cpp host_bands.cpp kernel_cache.cpp
     kernel_source.cpp pass.cpp wide_pass.cpp ${CMAKE_CURRENT_BINARY_DIR}/kernel_files.cpp
   USES ops)

@@ -6,19 +6,27 @@
 #include <mutex>
 
 #include "gpu/buffer_pool.hpp"
-#include "gpu/kernel_cache.hpp"
+#include "gpu/filter_kernels.hpp"
 #include "ops/executor.hpp"
 
 namespace heddle::gpu {
 
 /// What the queues of one device share once it has started.
-struct Resources {
+class Resources {
+ public:
   Resources(const DeviceInfo& device, std::unique_ptr<driver::Context> opened);
+
+  /// Planned and compiled on first use.
+  std::shared_ptr<const FilterKernels> filter_kernels(const FilterPlan& plan, const Situation& situation, Trace* trace);
 
   const DeviceInfo& info;
   std::unique_ptr<driver::Context> context;
   BufferPool buffers;
   KernelCache kernels;
+
+ private:
+  std::mutex mutex_;
+  std::map<std::pair<std::string, Situation>, std::shared_ptr<const FilterKernels>> filters_;
 };
 
 class Backend final : public detail::Backend {

@@ -55,8 +55,7 @@ class GpuExecutor final : public Executor {
     if (!is_resident(op)) return false;
     return std::visit(
         Overloaded{[&](const FilterOp& filter) {
-                     return programs_.contains(
-                         {filter, region_of(filter.input), region_of(filter.output)});
+                     return programs_.contains({filter.plan().id, situation_of(filter, region_of(filter.input), region_of(filter.output))});
                    },
                    [&](const CopyOp& copy) {
                      return whole_copy(copy.input, copy.output).is_compiled(copy_kernels_);
@@ -112,7 +111,7 @@ class GpuExecutor final : public Executor {
         op.input, op.output, total_halo(plan.stencils).y,
         [&](Rows rows) { return rows_read(plan, rows, shape[0]); },
         [&](const Region& input, const Region& output, Rows rows, Workspace& place) {
-          const auto& program = program_for(plan, {op, input, output}, trace);
+          const auto& program = program_for(plan, situation_of(op, input, output), trace);
           if (place.capturing) place.kept.push_back(program);
           program->run(shape, input, output, rows, place, trace);
         },
@@ -139,13 +138,14 @@ class GpuExecutor final : public Executor {
   }
 
   const std::shared_ptr<const FilterProgram>& program_for(const FilterPlan& plan,
-                                                          const FilterProgram::Key& key,
+                                                          const Situation& situation,
                                                           Trace* trace) {
+    const std::pair key{plan.id, situation};
     if (const auto known = programs_.find(key); known != programs_.end()) return known->second;
     // A program that makes a new pipeline for each call must not grow. The oldest plan goes first.
     constexpr std::size_t max_programs = 128;
     if (programs_.size() == max_programs) programs_.erase(programs_.begin());
-    auto program = std::make_shared<const FilterProgram>(plan, key, device_, *stream_, trace);
+    auto program = std::make_shared<const FilterProgram>(plan, device_.filter_kernels(plan, situation, trace), device_.buffers, *stream_);
     return programs_.emplace(key, std::move(program)).first->second;
   }
 
@@ -154,7 +154,7 @@ class GpuExecutor final : public Executor {
   std::shared_ptr<driver::Stream> stream_;
   Workspace workspace_;
   HostBands bands_;
-  std::map<FilterProgram::Key, std::shared_ptr<const FilterProgram>> programs_;
+  std::map<std::pair<std::uint64_t, Situation>, std::shared_ptr<const FilterProgram>> programs_;
   DeviceCopy::Kernels copy_kernels_;
 };
 

@@ -90,12 +90,11 @@ class Grouper {
     double total = 0;
     for (const Group& group : way) {
       if (group.wide) {
-        total += target_.overrides.wide == true
-                     ? 0
-                     : wide_cost(group, target_) * (target_.overrides.wide ? 100 : 1);
+        const std::optional<bool> forced = target_.overrides.wide;
+        total += wide_cycles(group, target_) * (forced ? (*forced ? 1e-6 : 1e6) : 1);
       } else {
         const auto layout = lay_out_fused(group, target_);
-        total += layout ? layout->cost : impossible;
+        total += layout ? layout->cycles : impossible;
       }
     }
     return total;
@@ -131,7 +130,6 @@ std::vector<Pass> plan_passes(const FilterPlan& plan, Format input, Format outpu
       fail_device("filter: no tile fits the device's {} bytes of local memory",
                   target.group_local_bytes);
     }
-    passes.back().weights.resize(group.padded_weight_count());
   }
   return passes;
 }

@@ -1,16 +1,10 @@
 #include "gpu/filter_program.hpp"
 
 #include <algorithm>
-#include <bit>
-#include <cstring>
-
-#include "gpu/filter_passes.hpp"
 
 namespace heddle::gpu {
 namespace {
 
-/// What every driver takes as a kernel's arguments, once its buffers are counted.
-constexpr std::int64_t max_argument_bytes = 4000;
 /// Between passes, only a band of this size is kept.
 constexpr std::int64_t band_bytes = 128 << 20;
 
@@ -25,56 +19,37 @@ Format format_of(const ConstView& view, const Region& region) {
   return {view.dtype(), low_bits % 4 == 0 ? 4 : 1};
 }
 
-Target target_of(const Resources& device, SizeClass size, const Overrides& overrides) {
-  const driver::Traits& traits = device.context->traits();
-  constexpr auto fixed_bytes = static_cast<std::int64_t>(sizeof(FilterArguments) + 64);
-  return {traits.dialect,
-          device.info.local_memory_bytes,
-          traits.unit_local_bytes,
-          static_cast<int>(std::bit_floor(static_cast<unsigned>(device.info.max_group_size))),
-          (std::min(traits.max_argument_bytes, max_argument_bytes) - fixed_bytes) / 4,
-          size,
-          overrides};
-}
-
 }  // namespace
 
-FilterProgram::Key::Key(const FilterOp& op, const Region& in, const Region& out)
-    : plan(op.plan().id),
-      input(format_of(op.input, in)),
-      output(format_of(op.output, out)),
-      size(size_class_of(op.input.shape()[0], op.input.shape()[1])) {}
+Situation situation_of(const FilterOp& op, const Region& input, const Region& output) {
+  return {format_of(op.input, input), format_of(op.output, output), size_class_of(op.input.shape()[0], op.input.shape()[1])};
+}
 
-FilterProgram::FilterProgram(const FilterPlan& plan, const Key& key, Resources& device,
-                             driver::Stream& stream, Trace* trace, const Overrides& overrides) {
-  // Only a compiled kernel tells how many threads its registers leave room for.
-  for (Target target = target_of(device, key.size, overrides); compiled_.empty();
-       target.max_threads /= 2) {
-    passes_ = plan_passes(plan, key.input, key.output, target);
-    for (const Pass& pass : passes_) {
-      compiled_.push_back({&device.kernels.get(pass.source, trace), nullptr});
-      if (compiled_.back().kernel->max_threads() >= pass.threads || target.max_threads == 1)
-        continue;
-      compiled_.clear();
-      break;
+FilterProgram::FilterProgram(const FilterPlan& plan, std::shared_ptr<const FilterKernels> compiled, BufferPool& pool, driver::Stream& stream)
+    : compiled_(std::move(compiled)) {
+  const std::vector<float> all = weights_of(plan);
+  const float* next = all.data();
+  for (const Pass& pass : passes()) {
+    Weights& own = weights_.emplace_back();
+    if (const std::int64_t bytes = pass.window_weights * size_of(DType::f32); bytes > 0) {
+      own.window = pool.lease(bytes);
+      stream.upload(reinterpret_cast<const std::byte*>(next), *own.window, 0, bytes);
+      stream.finish();
+      next += pass.window_weights;
     }
-  }
-  for (std::size_t i = 0; i < passes_.size(); ++i) {
-    const auto bytes = std::as_bytes(std::span{passes_[i].window});
-    if (bytes.empty()) continue;
-    compiled_[i].window = device.buffers.lease(std::ssize(bytes));
-    stream.upload(bytes.data(), *compiled_[i].window, 0, std::ssize(bytes));
-    stream.finish();
+    own.arguments.assign(next, next + pass.argument_weights);
+    own.arguments.resize(padded_weight_count(pass.argument_weights));
+    next += pass.argument_weights;
   }
 }
 
 void FilterProgram::run(const Shape& shape, const Region& input, const Region& output, Rows rows,
                         Workspace& workspace, Trace* trace) const {
   std::int64_t bands = 1;
-  if (passes_.size() > 1) {
+  if (passes().size() > 1) {
     std::int64_t halo = 0;
-    for (const Pass& pass : passes_) halo += pass.halo_rows;
-    const std::int64_t row_bytes = shape[1] * passes_.front().output_channels * size_of(DType::f32);
+    for (const Pass& pass : passes()) halo += pass.halo_rows;
+    const std::int64_t row_bytes = shape[1] * passes().front().output_channels * size_of(DType::f32);
     bands = ceil_div(rows.count, std::max(band_bytes / row_bytes, 8 * halo + 1));
   }
   for (std::int64_t band = 0; band < bands; ++band) {
@@ -86,14 +61,14 @@ void FilterProgram::run(const Shape& shape, const Region& input, const Region& o
 
 void FilterProgram::run_band(const Shape& shape, Region input, const Region& output, Rows rows,
                              Workspace& workspace, Trace* trace) const {
-  for (std::size_t pass = 0; pass < passes_.size(); ++pass) {
+  for (std::size_t pass = 0; pass < passes().size(); ++pass) {
     Rows made = rows;
-    for (std::size_t later = passes_.size() - 1; later > pass; --later) {
-      made = heddle::rows_read(made, passes_[later].halo_rows, passes_[later].border, shape[0]);
+    for (std::size_t later = passes().size() - 1; later > pass; --later) {
+      made = heddle::rows_read(made, passes()[later].halo_rows, passes()[later].border, shape[0]);
     }
     Region result = output;
-    if (pass + 1 < passes_.size()) {
-      const Shape row{1, round_up(shape[1], 4), passes_[pass].output_channels};
+    if (pass + 1 < passes().size()) {
+      const Shape row{1, round_up(shape[1], 4), passes()[pass].output_channels};
       result = {nullptr, 0, dense_strides(row, size_of(DType::f32)), made};
       result.buffer =
           &workspace.buffer(pass % 2 == 0 ? Workspace::Use::even_pass : Workspace::Use::odd_pass,
@@ -112,11 +87,11 @@ void FilterProgram::run_band(const Shape& shape, Region input, const Region& out
 void FilterProgram::launch(std::size_t index, const Shape& shape, const Region& input,
                            const Region& output, std::int64_t origin, Rows rows,
                            driver::Stream& stream) const {
-  const Pass& pass = passes_[index];
-  const Compiled& compiled = compiled_[index];
+  const Pass& pass = passes()[index];
+  const Weights& weights = weights_[index];
   struct {
     FilterArguments fixed;
-    std::array<float, max_argument_bytes / sizeof(float)> weights;
+    std::array<float, max_argument_weights> weights;
   } arguments;
   arguments.fixed = {{input.offset, input.strides[0], input.strides[1], input.strides[2]},
                      {origin, output.strides[0], output.strides[1], output.strides[2]},
@@ -127,14 +102,14 @@ void FilterProgram::launch(std::size_t index, const Shape& shape, const Region& 
                      rows.first,
                      rows.first + rows.count,
                      ceil_div(shape[1], pass.tile_width)};
-  std::ranges::copy(pass.weights, arguments.weights.begin());
-  const std::array buffers{input.buffer, output.buffer, compiled.window.get()};
+  std::ranges::copy(weights.arguments, arguments.weights.begin());
+  const std::array buffers{input.buffer, output.buffer, weights.window.get()};
   stream.launch(
-      {compiled.kernel,
+      {compiled_->kernels[index],
        arguments.fixed.tiles_across * ceil_div(rows.count, pass.tile_height) * pass.groups_per_tile,
-       pass.threads, pass.local_bytes, std::span{buffers}.first(compiled.window ? 3 : 2),
+       pass.threads, pass.local_bytes, std::span{buffers}.first(weights.window ? 3 : 2),
        std::as_bytes(std::span{&arguments, 1})
-           .first(sizeof(FilterArguments) + 4 * pass.weights.size())});
+           .first(sizeof(FilterArguments) + 4 * weights.arguments.size())});
 }
 
 Rows rows_read(const FilterPlan& plan, Rows rows, std::int64_t height) {

@@ -1,4 +1,4 @@
-// The compiled passes of one plan, for one kind of input and output.
+// Compiled passes with the weights of one plan, ready to run.
 #pragma once
 
 #include <vector>
@@ -10,32 +10,19 @@ namespace heddle::gpu {
 
 class FilterProgram {
  public:
-  /// All that a program depends on, given its device.
-  struct Key {
-    Key(const FilterOp& op, const Region& in, const Region& out);
-
-    std::uint64_t plan;
-    Format input;
-    Format output;
-    SizeClass size;
-
-    auto operator<=>(const Key&) const = default;
-  };
-
   /// Uploads weights through `stream`, and waits for that.
-  FilterProgram(const FilterPlan& plan, const Key& key, Resources& device, driver::Stream& stream,
-                Trace* trace, const Overrides& overrides = {});
+  FilterProgram(const FilterPlan& plan, std::shared_ptr<const FilterKernels> compiled, BufferPool& pool, driver::Stream& stream);
 
   /// Makes `rows` of `output`. `input` holds rows_read(plan, rows) at least.
   void run(const Shape& shape, const Region& input, const Region& output, Rows rows,
            Workspace& workspace, Trace* trace) const;
 
-  [[nodiscard]] const std::vector<Pass>& passes() const noexcept { return passes_; }
+  [[nodiscard]] const std::vector<Pass>& passes() const noexcept { return compiled_->passes; }
 
  private:
-  struct Compiled {
-    const driver::Kernel* kernel;
+  struct Weights {
     BufferPool::Lease window;
+    std::vector<float> arguments;
   };
 
   void run_band(const Shape& shape, Region input, const Region& output, Rows rows,
@@ -44,9 +31,11 @@ class FilterProgram {
   void launch(std::size_t index, const Shape& shape, const Region& input, const Region& output,
               std::int64_t origin, Rows rows, driver::Stream& stream) const;
 
-  std::vector<Pass> passes_;
-  std::vector<Compiled> compiled_;
+  std::shared_ptr<const FilterKernels> compiled_;
+  std::vector<Weights> weights_;
 };
+
+Situation situation_of(const FilterOp& op, const Region& input, const Region& output);
 
 /// The input rows that a plan reads in order to make `rows`.
 Rows rows_read(const FilterPlan& plan, Rows rows, std::int64_t height);

@@ -1,27 +1,23 @@
 #include "gpu/fused_layout.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <limits>
 
 #include "core/arithmetic.hpp"
+#include "gpu/cost.hpp"
 
 namespace heddle::gpu {
 namespace {
 
-// The figures in this file were tuned on an H100. Costs are in arithmetic instructions.
-constexpr double cost_of_local_quad = 16;
+// Tuned on an H100, as are the instruction counts below.
 constexpr std::int64_t max_unrolled_operations = 4500;
 constexpr int max_sums_in_registers = 64;
-constexpr int longest_separable_in_registers = 7;
 
-std::vector<FusedStep> steps_of(const Group& group, const Target& target) {
+std::vector<FusedStep> steps_of(const Group& group, int longest_whole) {
   std::vector<FusedStep> steps;
   for (const Stencil& stencil : group.stencils) {
     // Stencils that all wrap see the image as periodic, so what lies outside it is already right.
     if (!steps.empty() && stencil.border != Border::wrap) steps.back().mend = stencil.border;
-    const bool split = target.overrides.split_separable.value_or(
-        std::max(stencil.width, stencil.height) > longest_separable_in_registers);
+    const bool split = std::max(stencil.width, stencil.height) > longest_whole;
     if (stencil.kind == Stencil::Kind::separable && split) {
       for (Stencil& half : split_separable(stencil)) steps.push_back({std::move(half)});
     } else {
@@ -42,7 +38,6 @@ std::vector<FusedStep> steps_of(const Group& group, const Target& target) {
     step->from_row = stencil.halo().y - stencil.anchor_y;
     margin = {margin.x + stencil.halo().x, margin.y + stencil.halo().y};
   }
-  steps.front().from_column += round_up(margin.x, 4) - margin.x;
   return steps;
 }
 
@@ -63,51 +58,46 @@ std::int64_t operations(const FusedStep& step) {
   }
 }
 
-/// What the threads of a group spend on `items` pieces of work. Idle threads cost a little too.
-double spread(std::int64_t items, double each, int threads) {
-  return each * (0.7 * static_cast<double>(round_up(items, 32)) +
-                 0.3 * static_cast<double>(round_up(items, threads)));
+void add_work(TileWork& work, const FusedStep& step, bool last) {
+  const Stencil& stencil = step.stencil;
+  const int channels = step.block_channels;
+  const int quads_made = step.block_height * step.block_width / 4;
+  const std::int64_t quads = (step.block_height + stencil.height - 1) * quads_read(step) + (last ? 0 : quads_made);
+  const double storing = last ? quads_made * (P[11] + P[12] * channels) : 0;
+  work.add(step.blocks_across * step.blocks_down * stencil.channels / channels,
+           P[8] + static_cast<double>(operations(step) * channels) + storing, static_cast<double>(quads * channels));
+  work.use_registers(24 + 4 * quads_made * channels);
 }
 
-/// Gives the step its cheapest block, and returns what the step then costs a tile.
-double choose_block(FusedStep& step, bool last, const FusedLayout& layout, const Target& target) {
-  const Stencil& stencil = step.stencil;
-  double best = std::numeric_limits<double>::infinity();
-  std::pair<int, int> chosen{4, 1};
+/// Gives the step its best block. False if none fits the registers and the instruction cache.
+bool choose_block(FusedStep& step, bool last, const FusedLayout& layout, const Target& target) {
   const auto use = [&](std::pair<int, int> block) {
     std::tie(step.block_width, step.block_height) = block;
     step.blocks_across = ceil_div(layout.tile_width + 2 * step.margin.x, block.first);
     step.blocks_down = ceil_div(layout.tile_height + 2 * step.margin.y, block.second);
   };
+  std::optional<std::pair<double, std::pair<int, int>>> best;
   for (const auto& block : {std::pair{4, 1}, {4, 2}, {4, 4}, {4, 8}, {8, 1}, {16, 1}}) {
     const auto [width, height] = block;
-    if (width > 4 && (last || stencil.height > 1)) continue;
+    if (width > 4 && (last || step.stencil.height > 1)) continue;
     if (last && height != target.overrides.block_height.value_or(height)) continue;
     use(block);
-    const std::int64_t work = operations(step) * step.block_channels;
     if (width * height * step.block_channels > max_sums_in_registers ||
-        work > max_unrolled_operations)
+        operations(step) * step.block_channels > max_unrolled_operations) {
       continue;
-    const auto quads = static_cast<double>(
-        step.block_channels *
-        ((height + stencil.height - 1) * quads_read(step) + (last ? 0 : height * width / 4)));
-    const double storing = last ? height * (12.0 + 12 * step.block_channels) : 0;
-    const double each =
-        20 + std::max(static_cast<double>(work) + storing + quads, cost_of_local_quad * quads) +
-        2 * quads;
-    const double cost =
-        spread(step.blocks_across * step.blocks_down * stencil.channels / step.block_channels, each,
-               layout.threads);
-    if (cost < best) std::tie(best, chosen) = std::pair{cost, block};
+    }
+    TileWork work{layout.tile_width * layout.tile_height, layout.threads};
+    add_work(work, step, last);
+    if (!best || work.effort() < best->first) best = {work.effort(), block};
   }
-  use(chosen);
-  return best;
+  if (best) use(best->second);
+  return best.has_value();
 }
 
 /// Steps take turns between two areas of local memory, reading one and writing the other.
 void place_planes(FusedLayout& layout, const Group& group) {
   std::array<std::int64_t, 2> areas{};
-  std::int64_t quads = (layout.tile_width + 2 * layout.loaded.x) / 4;
+  std::int64_t quads = layout.load_quads;
   std::int64_t rows = layout.tile_height + 2 * layout.loaded.y;
   bool threads_run_down = false;
   for (std::size_t i = 0; i < layout.steps.size(); ++i) {
@@ -137,30 +127,47 @@ void place_planes(FusedLayout& layout, const Group& group) {
 
 /// Completes a layout whose tile and threads are set. False if it does not fit.
 bool complete(FusedLayout& layout, const Group& group, const Target& target) {
-  const std::int64_t loaded_quads =
-      (layout.tile_width + 2 * layout.loaded.x) / 4 * (layout.tile_height + 2 * layout.loaded.y);
-  double instructions =
-      80.0 * layout.threads + spread(loaded_quads, 14 + 10.0 * group.channels, layout.threads);
+  const int pixels = layout.tile_width * layout.tile_height;
+  TileWork work{pixels, layout.threads};
+  work.add(layout.threads, P[13], 0);
   for (FusedStep& step : layout.steps) {
-    instructions += choose_block(step, &step == &layout.steps.back(), layout, target);
+    const bool last = &step == &layout.steps.back();
+    if (!choose_block(step, last, layout, target)) return false;
+    add_work(work, step, last);
   }
+  layout.load_quads = ceil_div(layout.tile_width + 2 * layout.loaded.x, 4);
   place_planes(layout, group);
-  if (std::isinf(instructions) || layout.local_bytes > target.group_local_bytes) return false;
-  constexpr std::int64_t reserved_bytes = 1024;
-  constexpr int threads_per_unit = 1024;
-  layout.groups =
-      std::clamp<std::int64_t>(target.unit_local_bytes / (layout.local_bytes + reserved_bytes), 1,
-                               threads_per_unit / layout.threads);
-  // Too few threads on a unit cannot hide the latency of their own instructions.
-  const double starved = std::max(1.0, 512.0 / static_cast<double>(layout.groups * layout.threads));
-  layout.cost =
-      pixel_cost(group, target, starved * instructions / (layout.tile_width * layout.tile_height),
-                 layout.groups);
+  if (layout.local_bytes > target.group_local_bytes) return false;
+
+  const std::int64_t items = layout.load_quads * (layout.tile_height + 2 * layout.loaded.y);
+  const std::int64_t words = group.channels * size_of(group.input.dtype);
+  const auto loads = static_cast<double>(4 * words) / std::max(layout.load_alignment, 4);
+  const int planes = layout.steps.front().stencil.channels;
+  work.add(items, P[9] + (group.input.dtype == DType::f32 ? 1 : P[10]) * group.channels + 2 * loads, planes + P[14] * loads * static_cast<double>(words) / 4);
+  work.add_waits(ceil_div(ceil_div(items, layout.threads), 36 / (words + 1)));
+  if (layout.staged) {
+    const std::int64_t row_words = layout.tile_width * group.output_channels() * size_of(group.output.dtype) / 4;
+    work.add(std::int64_t{32} * layout.tile_height, P[18] + 6.0 * static_cast<double>(ceil_div(row_words, 32)), static_cast<double>(row_words) / 32);
+  }
+  layout.groups = work.resident_groups(target, layout.local_bytes);
+  layout.cycles = work.cycles(group, target, layout.local_bytes);
   return true;
 }
 
-std::vector<int> choices(std::optional<int> forced, std::vector<int> usual) {
-  return forced ? std::vector{*forced} : std::move(usual);
+/// Loading from exactly the first column needed lets windows start on a quad, which saves reads of
+/// local memory. Loading from a multiple of four keeps the input's alignment.
+FusedLayout start_layout(const Group& group, int longest_whole, bool shifted) {
+  const Halo halo = total_halo(group.stencils);
+  FusedLayout layout{0, 0, 0, steps_of(group, longest_whole), halo, group.input.alignment};
+  if (!shifted) layout.loaded.x = round_up(halo.x, 4);
+  layout.steps.front().from_column += layout.loaded.x - halo.x;
+  const std::int64_t shift_bytes = layout.loaded.x * group.channels * size_of(group.input.dtype);
+  while (layout.load_alignment > 1 && shift_bytes % layout.load_alignment != 0) {
+    layout.load_alignment = layout.load_alignment > 4 ? layout.load_alignment / 2 : 1;
+  }
+  const int alignment = group.output.alignment;
+  layout.staged = alignment > 0 && alignment < quad_alignment(group.output.dtype, group.output_channels());
+  return layout;
 }
 
 }  // namespace
@@ -168,25 +175,19 @@ std::vector<int> choices(std::optional<int> forced, std::vector<int> usual) {
 std::optional<FusedLayout> lay_out_fused(const Group& group, const Target& target) {
   if (group.weight_count() > target.max_weights) return std::nullopt;
   const Overrides& forced = target.overrides;
-  const Halo halo = total_halo(group.stencils);
-  const int alignment = group.output.alignment;
-  FusedLayout layout{0, 0, 0, steps_of(group, target), {round_up(halo.x, 4), halo.y}};
-  layout.staged =
-      alignment > 0 && (alignment < quad_alignment(group.output.dtype, group.output_channels()) ||
-                        forced.staged.value_or(false));
-
-  constexpr std::array max_tile_pixels{512, 2048, 8192, 8192};
   std::optional<FusedLayout> best;
-  for (const int width : choices(forced.tile_width, {32, 64, 128, 256})) {
-    for (const int height : choices(forced.tile_height, {8, 16, 32, 64})) {
-      if (!forced.tile_width &&
-          width * height > max_tile_pixels[static_cast<std::size_t>(target.size)])
-        continue;
-      for (const int threads : choices(forced.threads, {128, 256})) {
-        layout.tile_width = width;
-        layout.tile_height = height;
-        layout.threads = std::min(threads, target.max_threads);
-        if (complete(layout, group, target) && (!best || layout.cost < best->cost)) best = layout;
+  for (const int longest_whole : choices(forced.longest_whole_separable, {3, 7})) {
+    for (const int shifted : choices(forced.shifted, {0, 1})) {
+      FusedLayout layout = start_layout(group, longest_whole, shifted != 0);
+      for (const int width : choices(forced.tile_width, {16, 32, 64, 128, 256})) {
+        for (const int height : choices(forced.tile_height, {8, 16, 32, 64})) {
+          for (const int threads : choices(forced.threads, {128, 256})) {
+            layout.tile_width = width;
+            layout.tile_height = height;
+            layout.threads = std::min(threads, target.max_threads);
+            if (complete(layout, group, target) && (!best || layout.cycles < best->cycles)) best = layout;
+          }
+        }
       }
     }
   }

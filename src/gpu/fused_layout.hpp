@@ -38,17 +38,18 @@ struct FusedLayout {
   int tile_height;
   int threads;
   std::vector<FusedStep> steps;
-  /// How far the loaded region reaches past the tile. Its columns are a multiple of four.
+  /// How far the loaded region starts before the tile, and the alignment of its quads.
   Halo loaded = {};
+  int load_alignment = 0;
+  std::int64_t load_quads = 0;
   bool staged = false;
   std::int64_t staged_start = 0;
   /// Of the table of row offsets.
   std::int64_t rows_start = 0;
   std::int64_t local_bytes = 0;
   /// That fit on one compute unit.
-  std::int64_t groups = 0;
-  /// See pixel_cost.
-  double cost = 0;
+  int groups = 0;
+  double cycles = 0;
 };
 
 /// The cheapest layout, or none if the group is too large for one launch.

@@ -7,15 +7,15 @@ namespace heddle::gpu {
 namespace {
 
 void include_load_and_store(KernelSource& source, const Group& group, const FusedLayout& layout,
-                            std::vector<float>& weights) {
+                            std::int64_t& weights) {
   const FusedStep& first = layout.steps.front();
   source.define("TILE_WIDTH", layout.tile_width)
       .define("TILE_HEIGHT", layout.tile_height)
       .define("IN_CHANNELS", group.channels)
-      .define("IN_ALIGN", group.input.alignment)
+      .define("IN_ALIGN", layout.load_alignment)
       .define("LOAD_LEFT", layout.loaded.x)
       .define("LOAD_TOP", layout.loaded.y)
-      .define("LOAD_QUADS", (layout.tile_width + 2 * layout.loaded.x) / 4)
+      .define("LOAD_QUADS", layout.load_quads)
       .define("LOAD_ROWS", layout.tile_height + 2 * layout.loaded.y)
       .define("LOAD_PITCH", first.from.pitch)
       .define("LOAD_PLANE", first.from.size)
@@ -33,7 +33,7 @@ void include_load_and_store(KernelSource& source, const Group& group, const Fuse
 
 /// Returns the statements that run the step.
 std::string include_step(KernelSource& source, const FusedLayout& layout, std::size_t index,
-                         std::vector<float>& weights) {
+                         std::int64_t& weights) {
   const FusedStep& step = layout.steps[index];
   const Stencil& stencil = step.stencil;
   const bool last = index + 1 == layout.steps.size();
@@ -46,7 +46,7 @@ std::string include_step(KernelSource& source, const FusedLayout& layout, std::s
       .define("WINDOW_WIDTH", stencil.width)
       .define("WINDOW_HEIGHT", stencil.height)
       .define("SKIPS_ZEROS", stencil.skips_zeros)
-      .define("WEIGHTS", weights.size())
+      .define("WEIGHTS", weights)
       .define("CHANNELS", stencil.channels)
       .define("BLOCK_WIDTH", step.block_width)
       .define("BLOCK_HEIGHT", step.block_height)
@@ -62,7 +62,7 @@ std::string include_step(KernelSource& source, const FusedLayout& layout, std::s
       .define("TO", to.start)
       .define("TO_PITCH", to.pitch)
       .define("TO_PLANE", to.size);
-  weights.insert(weights.end(), stencil.weights.begin(), stencil.weights.end());
+  weights += std::ssize(stencil.weights);
   source.define("POINT_STEPS(pixel)", point_calls(stencil.after, step.block_channels == 1, weights))
       .include("fused_step");
 
@@ -79,11 +79,8 @@ std::string include_step(KernelSource& source, const FusedLayout& layout, std::s
 }  // namespace
 
 Pass make_fused_pass(const Group& group, const Target& target, const FusedLayout& layout) {
-  // Leaves each thread 128 registers on NVIDIA's cards, which the largest blocks need.
-  const auto min_groups =
-      static_cast<int>(std::min<std::int64_t>(layout.groups, 512 / layout.threads));
-  KernelSource source{target.dialect, layout.threads, min_groups, layout.local_bytes};
-  std::vector<float> weights;
+  KernelSource source{target.dialect, layout.threads, layout.groups, layout.local_bytes};
+  std::int64_t weights = 0;
   include_common(source, group, target);
   include_load_and_store(source, group, layout, weights);
   std::string steps;
@@ -91,8 +88,8 @@ Pass make_fused_pass(const Group& group, const Target& target, const FusedLayout
     steps += include_step(source, layout, i, weights);
   source.define("STEPS", steps).define("ROWS_AT", layout.rows_start).include("fused_run");
   return {.source = source.text(),
-          .weights = std::move(weights),
-          .window = {},
+          .window_weights = 0,
+          .argument_weights = weights,
           .tile_width = layout.tile_width,
           .tile_height = layout.tile_height,
           .groups_per_tile = 1,

@@ -24,8 +24,13 @@ int quad_alignment(DType dtype, int channels) noexcept {
 SizeClass size_class_of(std::int64_t height, std::int64_t width) noexcept {
   // Mirroring doubles a coordinate, which must still fit an int.
   if (std::max(height, width) > 1 << 29) return SizeClass::huge_side;
-  if (height * width <= 1 << 17) return SizeClass::tiny;
-  return height * width <= 1 << 21 ? SizeClass::small : SizeClass::large;
+  if (height * width <= 1 << 15) return SizeClass::tiny;
+  if (height * width <= 1 << 18) return SizeClass::small;
+  return height * width <= 1 << 21 ? SizeClass::medium : SizeClass::large;
+}
+
+double typical_pixels(SizeClass size) noexcept {
+  return std::array{1.5e4, 1e5, 7e5, 8e6, 1e9}[static_cast<std::size_t>(size)];
 }
 
 int Group::output_channels() const noexcept {
@@ -43,36 +48,37 @@ std::int64_t Group::weight_count() const noexcept {
   return count;
 }
 
-double pixel_cost(const Group& group, const Target& target, double instructions,
-                  std::int64_t groups) {
-  // Measured on an H100: 33e12 instructions and 2.8e12 bytes a second, and 2.5 us a launch.
-  constexpr double per_byte = 12;
-  constexpr double per_launch = 8e7;
-  constexpr std::array typical_pixels{3e4, 5e5, 1e7, 1e9};
-  const double memory =
-      per_byte * static_cast<double>(group.channels * size_of(group.input.dtype) +
-                                     group.output_channels() * size_of(group.output.dtype));
-  // Loading and computing overlap only between groups.
-  const double overlap = 1 - 1 / static_cast<double>(std::clamp<std::int64_t>(groups, 1, 6));
-  return std::max(instructions, memory) + (1 - overlap) * std::min(instructions, memory) +
-         per_launch / typical_pixels[static_cast<std::size_t>(target.size)];
+std::vector<int> choices(std::optional<int> forced, std::vector<int> usual) {
+  return forced ? std::vector{*forced} : std::move(usual);
 }
 
-std::string point_calls(std::span<const PointStep> steps, bool one_channel,
-                        std::vector<float>& weights) {
+std::vector<float> weights_of(const FilterPlan& plan) {
+  std::vector<float> weights;
+  const auto add = [&](const std::vector<PointStep>& steps) {
+    for (const PointStep& step : steps) weights.insert(weights.end(), step.values.begin(), step.values.begin() + value_count(step));
+  };
+  add(plan.before);
+  for (const Stencil& stencil : plan.stencils) {
+    weights.insert(weights.end(), stencil.weights.begin(), stencil.weights.end());
+    add(stencil.after);
+  }
+  return weights;
+}
+
+std::string point_calls(std::span<const PointStep> steps, bool one_channel, std::int64_t& next) {
   constexpr std::array names{"mix", "threshold", "binarize", "scale", "abs"};
   std::string calls;
   for (const PointStep& step : steps) {
     calls += fmt::format("point_{}(pixel, {}, a, {}); ", names[static_cast<std::size_t>(step.kind)],
-                         one_channel ? 1 : step.channels, weights.size());
-    weights.insert(weights.end(), step.values.begin(), step.values.begin() + value_count(step));
+                         one_channel ? 1 : step.channels, next);
+    next += value_count(step);
   }
   return calls;
 }
 
 void include_common(KernelSource& source, const Group& group, const Target& target) {
   source.define("Coord", target.size == SizeClass::huge_side ? "i64" : "int")
-      .define("WEIGHT_COUNT", group.padded_weight_count())
+      .define("WEIGHT_COUNT", padded_weight_count(group.weight_count()))
       .define("IN_BYTES", size_of(group.input.dtype))
       .define("OUT_BYTES", size_of(group.output.dtype))
       .include("filter_common");

@@ -29,9 +29,10 @@ struct Format {
 int quad_alignment(DType dtype, int channels) noexcept;
 
 /// Smaller images get smaller tiles, so that every compute unit has some.
-enum class SizeClass : std::uint8_t { tiny, small, large, huge_side };
+enum class SizeClass : std::uint8_t { tiny, small, medium, large, huge_side };
 
 SizeClass size_class_of(std::int64_t height, std::int64_t width) noexcept;
+double typical_pixels(SizeClass size) noexcept;
 
 /// Choices that replace the planner's own, for tuning and for tests.
 struct Overrides {
@@ -39,8 +40,9 @@ struct Overrides {
   std::optional<int> tile_height = {};
   std::optional<int> threads = {};
   std::optional<int> block_height = {};
-  std::optional<bool> split_separable = {};
-  std::optional<bool> staged = {};
+  /// Longer separable stencils take two steps.
+  std::optional<int> longest_whole_separable = {};
+  std::optional<bool> shifted = {};
   std::optional<bool> wide = {};
   std::optional<int> run = {};
 };
@@ -50,11 +52,13 @@ struct Target {
   driver::Dialect dialect;
   std::int64_t group_local_bytes;
   std::int64_t unit_local_bytes;
+  int units;
   /// A power of two.
   int max_threads;
   std::int64_t max_weights;
   SizeClass size;
   Overrides overrides = {};
+  double pixels = 0; //TEMP
 };
 
 /// Mirrors Arguments in kernels/filter_common.cl, where the weights follow.
@@ -65,6 +69,12 @@ struct FilterArguments {
   Layout in, out;
   std::int64_t held_first, held_rows, width, height, first_row, end_row, tiles_across;
 };
+
+/// Keeps a kernel's arguments within the 4 KiB that CUDA allows.
+inline constexpr std::int64_t max_argument_weights = 950;
+
+/// Never 0, and even, so that the arguments have one size on the host and the device.
+constexpr std::int64_t padded_weight_count(std::int64_t count) { return (count + 2) / 2 * 2; }
 
 /// The steps of one launch.
 struct Group {
@@ -79,18 +89,14 @@ struct Group {
   [[nodiscard]] int output_channels() const noexcept;
   /// The floats that it takes as arguments.
   [[nodiscard]] std::int64_t weight_count() const noexcept;
-  /// Never 0, and even, so that the arguments have one size on the host and the device.
-  [[nodiscard]] std::int64_t padded_weight_count() const noexcept {
-    return (weight_count() + 2) / 2 * 2;
-  }
 };
 
 struct Pass {
   std::string source;
-  /// These follow FilterArguments, so that new values need no new kernel.
-  std::vector<float> weights;
-  /// The weights of a wide pass, which go in a buffer.
-  std::vector<float> window;
+  /// The passes take the plan's numbers (see weights_of) in turn: first those of a wide window,
+  /// in a buffer, then the others after FilterArguments. So new values need no new kernel.
+  std::int64_t window_weights;
+  std::int64_t argument_weights;
   int tile_width;
   int tile_height;
   int groups_per_tile;
@@ -102,15 +108,15 @@ struct Pass {
   int output_channels;
 };
 
-/// The time that one pixel takes, in units of one arithmetic instruction. `instructions` count too
-/// what is spent on halos, and `groups` is how many fit on a compute unit.
-double pixel_cost(const Group& group, const Target& target, double instructions,
-                  std::int64_t groups);
+/// `forced` alone if it is set.
+std::vector<int> choices(std::optional<int> forced, std::vector<int> usual);
 
-/// The calls that apply `steps` to `pixel`, whose values are appended to `weights`. With
-/// `one_channel` each is applied to one channel only.
-std::string point_calls(std::span<const PointStep> steps, bool one_channel,
-                        std::vector<float>& weights);
+/// Every number that the plan's steps take, in their order.
+std::vector<float> weights_of(const FilterPlan& plan);
+
+/// The calls that apply `steps` to `pixel`, with the weights from index `next` on, which moves past
+/// them. With `one_channel` each is applied to one channel only.
+std::string point_calls(std::span<const PointStep> steps, bool one_channel, std::int64_t& next);
 
 /// Defines what kernels/filter_common.cl needs, and includes it.
 void include_common(KernelSource& source, const Group& group, const Target& target);

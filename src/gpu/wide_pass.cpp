@@ -4,6 +4,7 @@
 
 #include "core/arithmetic.hpp"
 #include "core/fail.hpp"
+#include "gpu/cost.hpp"
 
 namespace heddle::gpu {
 namespace {
@@ -17,6 +18,8 @@ struct WideLayout {
   std::int64_t window_lines;
   std::int64_t piece_taps;
   std::int64_t piece_lines;
+  int groups;
+  double cycles;
 
   [[nodiscard]] int tile_length() const { return threads / tile_lines * run; }
   [[nodiscard]] std::int64_t pitch() const {
@@ -28,58 +31,72 @@ struct WideLayout {
   }
 };
 
-WideLayout lay_out(const Stencil& stencil, const Target& target) {
-  // Tuned on an H100. Longer lines than this would not fit the registers.
+/// Cuts the window into pieces that fit local memory. False if none do.
+bool cut_window(WideLayout& layout, const Target& target) {
+  // Longer lines would not fit the registers; more local memory would leave a unit too few groups.
   constexpr std::int64_t max_piece_taps = 96;
-  constexpr std::array runs{4, 8, 16, 16};
-  constexpr std::array lines{8, 32, 32, 32};
-  constexpr std::array threads{64, 128, 256, 256};
-  const auto size = static_cast<std::size_t>(target.size);
-  WideLayout layout{};
-  layout.transposed = stencil.width == 1;
-  layout.threads = std::min(target.overrides.threads.value_or(threads[size]), target.max_threads);
-  layout.run = target.overrides.run.value_or(runs[size]);
-  layout.tile_lines = std::min(target.overrides.tile_height.value_or(lines[size]), layout.threads);
-  layout.window_taps = layout.transposed ? stencil.height : stencil.width;
-  layout.window_lines = layout.transposed ? 1 : stencil.height;
+  const std::int64_t budget = std::min<std::int64_t>(target.group_local_bytes, 47 << 10);
   layout.piece_taps = ceil_div(layout.window_taps, ceil_div(layout.window_taps, max_piece_taps));
   // The order of the sum allows several lines in a piece only if they are whole.
   layout.piece_lines = layout.piece_taps == layout.window_taps ? layout.window_lines : 1;
-  const std::int64_t budget = std::min<std::int64_t>(target.group_local_bytes, 47 << 10);
-  for (std::int64_t pieces = 2; layout.local_bytes() > budget; ++pieces) {
-    if (layout.piece_lines > 1) {
-      layout.piece_lines = ceil_div(layout.window_lines, pieces);
-    } else if (layout.threads > 1) {
-      layout.threads /= 2;
-      layout.tile_lines = std::min(layout.tile_lines, layout.threads);
-    } else {
-      fail_device("filter: the device has only {} bytes of local memory", target.group_local_bytes);
-    }
+  for (std::int64_t pieces = 2; layout.local_bytes() > budget && layout.piece_lines > 1; pieces += 1 + pieces / 8) {
+    layout.piece_lines = ceil_div(layout.window_lines, pieces);
   }
-  return layout;
+  return layout.local_bytes() <= budget;
 }
 
-std::int64_t groups_on_unit(const WideLayout& layout, const Target& target) {
-  return std::clamp<std::int64_t>(target.unit_local_bytes / (layout.local_bytes() + 1024), 1,
-                                  1024 / layout.threads);
+void estimate(WideLayout& layout, const Group& group, const Target& target) {
+  const std::int64_t across = ceil_div(layout.window_taps, layout.piece_taps);
+  const std::int64_t pieces = across * ceil_div(layout.window_lines, layout.piece_lines);
+  const std::int64_t held = (layout.tile_lines + layout.piece_lines - 1) * round_up(layout.tile_length() + layout.piece_taps - 1, 32);
+  const auto lines = static_cast<double>(across * layout.window_lines);
+  const auto taps = static_cast<double>(layout.piece_taps);
+  TileWork work{layout.threads * layout.run, layout.threads};
+  work.use_registers(48 + layout.run);
+  work.add(layout.threads * pieces, 2 * P[13], 0);
+  work.add(held * pieces, P[15], 0.25 * group.channels);
+  work.add_waits(pieces * ceil_div(held, std::int64_t{12} * layout.threads));
+  work.add(layout.threads, lines * (taps * layout.run + 8), lines * (layout.run + 1.25 * taps) / 4);
+  work.add(std::int64_t{layout.threads} * layout.run, P[16], 0.5 * group.channels);
+  layout.groups = work.resident_groups(target, layout.local_bytes());
+  layout.cycles = work.cycles(group, target, layout.local_bytes());
+}
+
+WideLayout lay_out(const Group& group, const Target& target) {
+  const Stencil& stencil = group.stencils.front();
+  const Overrides& forced = target.overrides;
+  WideLayout layout{};
+  layout.transposed = stencil.width == 1;
+  layout.window_taps = layout.transposed ? stencil.height : stencil.width;
+  layout.window_lines = layout.transposed ? 1 : stencil.height;
+  std::optional<WideLayout> best;
+  for (const int threads : choices(forced.threads, {64, 128, 256})) {
+    for (const int run : choices(forced.run, {4, 8, 16, 32})) {
+      for (const int lines : choices(forced.tile_height, {8, 16, 32, 64})) {
+        layout.threads = std::min(threads, target.max_threads);
+        layout.run = run;
+        layout.tile_lines = std::min(lines, layout.threads);
+        // A tile narrower than a warp would leave most of each access to global memory unused.
+        const bool narrow = (layout.transposed ? layout.tile_lines : layout.tile_length()) < std::min(32, layout.threads);
+        if ((narrow && !forced.run) || !cut_window(layout, target)) continue;
+        estimate(layout, group, target);
+        if (!best || layout.cycles < best->cycles) best = layout;
+      }
+    }
+  }
+  if (!best) fail_device("filter: the device has only {} bytes of local memory", target.group_local_bytes);
+  return *best;
 }
 
 }  // namespace
 
-double wide_cost(const Group& group, const Target& target) {
-  const Stencil& stencil = group.stencils.front();
-  const WideLayout layout = lay_out(stencil, target);
-  const double per_sample = 35 + 1.15 * static_cast<double>(stencil.weights.size());
-  return pixel_cost(group, target, per_sample * stencil.channels, groups_on_unit(layout, target));
-}
+double wide_cycles(const Group& group, const Target& target) { return lay_out(group, target).cycles; }
 
 Pass make_wide_pass(const Group& group, const Target& target) {
   const Stencil& stencil = group.stencils.front();
-  const WideLayout layout = lay_out(stencil, target);
-  const auto min_groups = static_cast<int>(
-      std::min<std::int64_t>(groups_on_unit(layout, target), 768 / layout.threads));
-  KernelSource source{target.dialect, layout.threads, min_groups, layout.local_bytes()};
-  std::vector<float> weights;
+  const WideLayout layout = lay_out(group, target);
+  KernelSource source{target.dialect, layout.threads, layout.groups, layout.local_bytes()};
+  std::int64_t weights = 0;
   include_common(source, group, target);
   source.define("TRANSPOSED", layout.transposed)
       .define("RUN", layout.run)
@@ -97,8 +114,8 @@ Pass make_wide_pass(const Group& group, const Target& target) {
       .define("POINT_STEPS(pixel)", point_calls(stencil.after, true, weights))
       .include("wide");
   return {.source = source.text(),
-          .weights = std::move(weights),
-          .window = stencil.weights,
+          .window_weights = std::ssize(stencil.weights),
+          .argument_weights = weights,
           .tile_width = layout.transposed ? layout.tile_lines : layout.tile_length(),
           .tile_height = layout.transposed ? layout.tile_length() : layout.tile_lines,
           .groups_per_tile = stencil.channels,

@@ -5,8 +5,8 @@
 
 namespace heddle::gpu {
 
-/// See pixel_cost.
-double wide_cost(const Group& group, const Target& target);
+/// See TileWork::cycles.
+double wide_cycles(const Group& group, const Target& target);
 
 Pass make_wide_pass(const Group& group, const Target& target);
 

@@ -25,9 +25,10 @@ class GpuKernels : public OnEachDevice {
       const FilterOp op{pipeline, input, output};
       const gpu::Region source = gpu::region_of(input);
       const gpu::Region result = gpu::region_of(output);
-      gpu::FilterProgram::Key key{op, source, result};
-      key.size = size;
-      const gpu::FilterProgram program{op.plan(), key, resources, workspace.stream(), nullptr, overrides};
+      gpu::Situation situation = gpu::situation_of(op, source, result);
+      situation.size = size;
+      const auto kernels = std::make_shared<gpu::FilterKernels>(op.plan(), situation, resources.info, resources.context->traits(), resources.kernels, nullptr, overrides);
+      const gpu::FilterProgram program{op.plan(), kernels, resources.buffers, workspace.stream()};
       // In three parts, as bands of a larger image would be.
       const std::int64_t height = input.shape()[0];
       for (std::int64_t part = 0; part < 3; ++part) {
@@ -52,7 +53,7 @@ TEST_P(GpuKernels, WithGroupsOfEightThreads) { expect_all(8004, 3, SizeClass::ti
 INSTANTIATE_TEST_SUITE_P(, GpuKernels, testing::ValuesIn(gpu_ids()), device_label);
 GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(GpuKernels);
 
-gpu::Target h100(SizeClass size) { return {driver::Dialect::cuda, 227 << 10, 228 << 10, 1024, 950, size}; }
+gpu::Target h100(SizeClass size) { return {driver::Dialect::cuda, 227 << 10, 228 << 10, 132, 1024, 950, size}; }
 
 std::vector<gpu::Pass> passes_for(const FilterCase& test, const gpu::Target& target, int alignment) {
   const FilterPlan& plan = test.pipeline.state().plan(static_cast<int>(test.shape[2]));
@@ -64,7 +65,7 @@ std::vector<gpu::Pass> passes_for(const FilterCase& test, const gpu::Target& tar
 
 TEST(GpuPlanner, FusesAnEdgeDetectorIntoOneLaunch) {
   const FilterCase test{"", Pipeline{}.gray().gaussian(1.5).sobel().threshold(80), {1, 1, 3}, DType::u8, DType::u8};
-  for (const SizeClass size : {SizeClass::tiny, SizeClass::small, SizeClass::large}) {
+  for (const SizeClass size : {SizeClass::tiny, SizeClass::medium, SizeClass::large}) {
     EXPECT_EQ(passes_for(test, h100(size), 16).size(), 1);
   }
 }
@@ -77,12 +78,12 @@ TEST(GpuPlanner, NewWeightsNeedNoNewKernel) {
 }
 
 TEST(GpuPlanner, StaysWithinTheLimitsOfASmallDevice) {
-  const gpu::Target small{driver::Dialect::opencl, 16 << 10, 16 << 10, 64, 200, SizeClass::large};
+  const gpu::Target small{driver::Dialect::opencl, 16 << 10, 16 << 10, 8, 64, 200, SizeClass::large};
   for (const FilterCase& test : filter_cases(9000, 100, 16)) {
     for (const gpu::Pass& pass : passes_for(test, small, 1)) {
       EXPECT_LE(pass.local_bytes, small.group_local_bytes) << test.description;
       EXPECT_LE(pass.threads, small.max_threads) << test.description;
-      EXPECT_LE(std::ssize(pass.weights), small.max_weights + 2) << test.description;
+      EXPECT_LE(pass.argument_weights, small.max_weights) << test.description;
     }
   }
 }
@@ -99,7 +100,7 @@ TEST(Nvrtc, CompilesTheKernels) {
                       gpu::DeviceCopy::source({2, 1, true, false}, driver::Dialect::cuda, 128)};
   for (int index = 0; index < scaled(24); ++index) {
     const FilterCase test = filter_cases(index, 1, 16).front();
-    for (const gpu::Pass& pass : passes_for(test, h100(static_cast<SizeClass>(index % 4)), std::array{16, 1, 0}[index % 3])) {
+    for (const gpu::Pass& pass : passes_for(test, h100(static_cast<SizeClass>(index % 5)), std::array{16, 1, 0}[index % 3])) {
       sources.push_back(pass.source);
     }
   }

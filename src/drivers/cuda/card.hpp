@@ -75,6 +75,8 @@ struct Kernel final : driver::Kernel {
   Owned<CUmodule, cuModuleUnload> module;
   CUfunction function = nullptr;
   int threads = 0;
+  /// It waits by itself for the kernel before it; see AWAIT_EARLIER_KERNELS in the prelude.
+  bool starts_early = false;
 };
 
 int attribute(CUdevice device, CUdevice_attribute which);

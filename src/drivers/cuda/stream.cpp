@@ -78,10 +78,13 @@ class Stream final : public driver::Stream {
       parameters[count++] = &static_cast<const Buffer*>(buffer)->memory.raw;
     }
     parameters[count] = launch.arguments.data();
-    card_.call("launch a kernel", cuLaunchKernel,
-               static_cast<const Kernel*>(launch.kernel)->function, launch.groups, 1, 1,
-               launch.threads, 1, 1, launch.local_bytes, stream_.raw,
-               const_cast<void**>(parameters.data()), nullptr);
+    const auto& kernel = *static_cast<const Kernel*>(launch.kernel);
+    CUlaunchAttribute early_start{};
+    early_start.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
+    early_start.value.programmaticStreamSerializationAllowed = 1;
+    const CUlaunchConfig shape{static_cast<unsigned>(launch.groups), 1, 1, static_cast<unsigned>(launch.threads), 1, 1,
+                               static_cast<unsigned>(launch.local_bytes), stream_.raw, &early_start, kernel.starts_early ? 1U : 0U};
+    card_.call("launch a kernel", cuLaunchKernelEx, &shape, kernel.function, const_cast<void**>(parameters.data()), nullptr);
   }
 
   std::shared_ptr<driver::Marker> mark() override {

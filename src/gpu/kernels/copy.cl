@@ -20,6 +20,7 @@ KERNEL void run(const GLOBAL u8* source, GLOBAL u8* target, const Arguments a) {
   Piece pieces[PIECES_PER_THREAD];
   i64 targets[PIECES_PER_THREAD];
   const Index first = (Index)GROUP * (PIECES_PER_THREAD * THREADS) + THREAD;
+  AWAIT_EARLIER_KERNELS();
   UNROLL
   for (int i = 0; i < PIECES_PER_THREAD; ++i) {
     Index rest = first + i * THREADS;

@@ -74,8 +74,8 @@ FUNCTION void find_rows(LOCAL i64* offsets, const Arguments* a, Coord top, int c
   }
 }
 
-/// From 2^23 on, a float's low bits are its whole part. Adding or subtracting that converts to or
-/// from a small integer more quickly than a conversion instruction does, and rounds half to even.
+/// From 2^23 on, a float's low bits are its whole part. Putting a small integer there and
+/// subtracting 2^23 is quicker than a conversion instruction.
 #define WHOLE 8388608.0f
 #define WHOLE_BITS 0x4b000000u
 
@@ -89,10 +89,7 @@ FUNCTION float load_sample(const GLOBAL u8* at) {
 
 /// The bits of an output sample in the low OUT_BYTES bytes. The others are arbitrary.
 FUNCTION u32 output_bits(float value) {
-  if (OUT_BYTES == 4) return BITS_OF_FLOAT(value);
-  const float top = OUT_BYTES == 1 ? 255.0f : 65535.0f;
-  const float positive = value > 0.0f ? value : 0.0f;
-  return BITS_OF_FLOAT(fmin(positive, top) + WHOLE);
+  return OUT_BYTES == 4 ? BITS_OF_FLOAT(value) : round_to_bytes(value, OUT_BYTES);
 }
 
 FUNCTION void store_sample(GLOBAL u8* at, float value) {

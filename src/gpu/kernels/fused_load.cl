@@ -96,8 +96,9 @@ FUNCTION void load_quads(LOCAL float4* planes, const GLOBAL u8* start,
 FUNCTION void load_edges(LOCAL float* planes, const GLOBAL u8* input, const LOCAL i64* rows, const Arguments* a,
                          Coord first_x, int left, int right, int end) {
   const u32 columns = left + (end > right ? end - right : 0);
+  // The last threads go first, because they had the fewest quads to wait for.
   ROLLED
-  for (u32 item = THREAD; item < columns * LOAD_ROWS; item += THREADS) {
+  for (u32 item = THREADS - 1 - THREAD; item < columns * LOAD_ROWS; item += THREADS) {
     const int line = item / columns;
     const int index = item % columns;
     const int column = index < left ? index : index - left + right;
@@ -125,8 +126,8 @@ FUNCTION void load_tile(LOCAL float4* planes, const GLOBAL u8* input, const LOCA
   if (IN_ALIGN != 0) {
     // The words that cover an unaligned quad reach into its neighbours, so it must have two.
     const int spare = IN_ALIGN < 4 ? 4 : 0;
-    left = clamped(spare - first_x, 0, 4 * LOAD_QUADS);
-    right = clamped(((width - spare) & ~3) - first_x, left, 4 * LOAD_QUADS);
+    left = clamped(spare - first_x + 3, 0, 4 * LOAD_QUADS) & ~3;
+    right = clamped(width - spare - first_x, left, 4 * LOAD_QUADS) & ~3;
     load_quads(planes, input + (i64)first_x * IN_WORDS, rows, a, left / 4, (right - left) / 4);
   }
   load_edges((LOCAL float*)planes, input, rows, a, first_x, left, right, clamped(width + LOAD_LEFT - first_x, 0, 4 * LOAD_QUADS));

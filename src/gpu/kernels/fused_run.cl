@@ -9,6 +9,7 @@ KERNEL void run(const GLOBAL u8* RESTRICT input, GLOBAL u8* RESTRICT output,
                        (Coord)a->first_row + (Coord)(GROUP / across) * TILE_HEIGHT};
   LOCAL i64* rows = (LOCAL i64*)(local_quads + ROWS_AT);
   find_rows(rows, a, tile.y - LOAD_TOP, LOAD_ROWS, LOAD_BORDER);
+  AWAIT_EARLIER_KERNELS();
   BARRIER();
   load_tile(local_quads, input, rows, a, tile);
   STEPS

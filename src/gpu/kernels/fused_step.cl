@@ -40,7 +40,8 @@ FUNCTION void STEP(LOCAL float4* local_quads, GLOBAL u8* output, const Arguments
             const float gx =
                 FMA(2.0f, differences[i - 1][x], differences[i - 2][x]) + differences[i][x];
             const float gy = smoothed[i][x] - smoothed[i - 2][x];
-            sums[i - 2][x][c] = SQRT(FMA(gx, gx, gy * gy));
+            sums[i - 2][x][c] = FMA(gx, gx, gy * gy);
+            if (x % 4 == 3) take_roots(sums[i - 2] + x - 3, c);
           }
 #else
           if (i < BLOCK_HEIGHT) sums[i][x][c] = 0.0f;

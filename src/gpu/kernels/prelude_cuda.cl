@@ -20,8 +20,15 @@ typedef long long i64;
 #define THREAD ((int)threadIdx.x)
 #define GROUP (blockIdx.x)
 
+/// Every kernel says this before it touches memory that another may use. From Hopper on, a kernel
+/// may start while the one before it is still running, which hides most of the cost of a launch.
+#if __CUDA_ARCH__ >= 900
+#define AWAIT_EARLIER_KERNELS() asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory")
+#else
+#define AWAIT_EARLIER_KERNELS()
+#endif
+
 #define FMA(a, b, c) __fmaf_rn(a, b, c)
-#define SQRT(v) __fsqrt_rn(v)
 #define ABS(v) fabsf(v)
 #define FLOAT_OF_BITS(v) __uint_as_float(v)
 #define BITS_OF_FLOAT(v) __float_as_uint(v)
@@ -29,3 +36,40 @@ typedef long long i64;
 #define FUNNEL(low, high, shift) __funnelshift_r(low, high, shift)
 /// One byte of `word` in place of the low byte of `into`, which is 0.
 #define INSERT_BYTE(word, index, into) __byte_perm(word, into, 0x7650 + (index))
+
+/// Rounds half to even and saturates, with NaN as 0. Only the low 8 or 16 bits count.
+FUNCTION u32 round_to_bytes(float value, int bytes) {
+  u32 whole;
+  if (bytes == 1) asm("cvt.rni.u8.f32 %0, %1;" : "=r"(whole) : "f"(value));
+  if (bytes == 2) asm("cvt.rni.u16.f32 %0, %1;" : "=r"(whole) : "f"(value));
+  return whole;
+}
+
+static __device__ __noinline__ float any_root(float square) { return __fsqrt_rn(square); }
+
+/// The correctly rounded square roots of channel `c` of four pixels, in place. One Newton step on
+/// the hardware's estimate gives them from 2^-101 to the largest float, and here for 0 as well,
+/// which flat parts of an image are full of. Only other values take the library's slow way.
+FUNCTION void take_roots(float pixels[4][4], int c) {
+  const u32 smallest = 0x0d000000;
+  u32 low = ~0u;
+  u32 high = 0;
+  UNROLL
+  for (int i = 0; i < 4; ++i) {
+    low = min(low, __float_as_uint(pixels[i][c]) - 1);
+    high = max(high, __float_as_uint(pixels[i][c]));
+  }
+  if (low < smallest - 1 || high >= 0x7f800000) {
+    UNROLL
+    for (int i = 0; i < 4; ++i) pixels[i][c] = any_root(pixels[i][c]);
+    return;
+  }
+  UNROLL
+  for (int i = 0; i < 4; ++i) {
+    const float square = pixels[i][c];
+    float inverse;
+    asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(fmaxf(square, __uint_as_float(smallest))));
+    const float root = square * inverse;
+    pixels[i][c] = __fmaf_rn(__fmaf_rn(-root, root, square), 0.5f * inverse, root);
+  }
+}

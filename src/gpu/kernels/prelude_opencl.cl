@@ -23,8 +23,9 @@ typedef long i64;
 #define THREAD ((int)((u32)get_global_id(0) % THREADS))
 #define GROUP ((u32)get_group_id(0))
 
+#define AWAIT_EARLIER_KERNELS()
+
 #define FMA(a, b, c) fma(a, b, c)
-#define SQRT(v) sqrt(v)
 #define ABS(v) fabs(v)
 #define FLOAT_OF_BITS(v) as_float(v)
 #define BITS_OF_FLOAT(v) as_uint(v)
@@ -32,3 +33,16 @@ typedef long i64;
 #define FUNNEL(low, high, shift) ((u32)(upsample((u32)(high), (u32)(low)) >> (shift)))
 /// One byte of `word` in place of the low byte of `into`, which is 0.
 #define INSERT_BYTE(word, index, into) (((word) >> (8 * (index)) & 0xff) | (into))
+
+/// Rounds half to even and saturates, with NaN as 0. Only the low 8 or 16 bits count.
+FUNCTION u32 round_to_bytes(float value, int bytes) {
+  const float positive = value > 0.0f ? value : 0.0f;
+  // Adding 2^23 rounds, and leaves the whole number in the low bits.
+  return as_uint(fmin(positive, bytes == 1 ? 255.0f : 65535.0f) + 8388608.0f);
+}
+
+/// The correctly rounded square roots of channel `c` of four pixels, in place.
+FUNCTION void take_roots(float pixels[4][4], int c) {
+  UNROLL
+  for (int i = 0; i < 4; ++i) pixels[i][c] = sqrt(pixels[i][c]);
+}

@@ -126,6 +126,7 @@ KERNEL void run(const GLOBAL u8* RESTRICT input, GLOBAL u8* RESTRICT output,
           window[first_line * WINDOW_TAPS + first_tap + i];
     }
     find_rows(rows, a, top + ALONG_Y(first_tap, first_line) - ANCHOR_Y, HELD_HEIGHT, BORDER);
+    AWAIT_EARLIER_KERNELS();
     BARRIER();
     load_piece((LOCAL float*)held, input + channel * a->in.channel, rows, a, left + ALONG_X(first_tap, first_line) - ANCHOR_X);
     BARRIER();
