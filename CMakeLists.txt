@@ -4,6 +4,8 @@ project(heddle VERSION 0.1.0 LANGUAGES CXX
 
 option(BUILD_TESTING "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(HEDDLE_BENCHMARKS "Build the benchmarks" ${BUILD_TESTING})
+option(HEDDLE_CLI "Build the heddle program" ON)
+option(HEDDLE_PYTHON "Build the Python package for Python_EXECUTABLE" OFF)
 option(HEDDLE_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -21,6 +23,12 @@ add_subdirectory(src)
 
 if(HEDDLE_BENCHMARKS)
   add_subdirectory(bench)
+endif()
+if(HEDDLE_CLI)
+  add_subdirectory(cli)
+endif()
+if(HEDDLE_PYTHON)
+  add_subdirectory(python)
 endif()
 
 if(BUILD_TESTING)
