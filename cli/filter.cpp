@@ -36,7 +36,7 @@ std::vector<Page> blank_results(const Pipeline& pipeline, const std::vector<Page
 class Worker {
  public:
   Worker(const FilterOptions& options, Pipeline pipeline, Trace& trace)
-      : pipeline_(std::move(pipeline)), type_(options.type), runner_(options.compute, trace) {}
+      : options_(&options), pipeline_(std::move(pipeline)), runner_(options.compute, trace) {}
 
   void process(FileReport& report) {
     try {
@@ -66,8 +66,8 @@ class Worker {
     for (Page& page : inputs) page.samples = filterable(page.samples);
     runner_.trace().add_step("read", file, start);
 
-    std::vector<Page> results = blank_results(pipeline_, inputs, type_);
-    require_writable(report.job.output, results);
+    std::vector<Page> results = blank_results(pipeline_, inputs, options_->type);
+    require_fitting_format(report.job.output, results);
     for (std::size_t page = 0; page < inputs.size(); ++page) {
       const View& input = inputs[page].samples;
       const View& output = results[page].samples;
@@ -87,8 +87,18 @@ class Worker {
     return results;
   }
 
+  void require_fitting_format(const std::filesystem::path& output,
+                              const std::vector<Page>& pages) const {
+    try {
+      require_writable(output, pages);
+    } catch (const InputError& error) {
+      const bool is_named_by_user = output == options_->output;
+      refuse("{}{}", error.what(), is_named_by_user ? "" : " (see --format)");
+    }
+  }
+
+  const FilterOptions* options_;
   Pipeline pipeline_;
-  std::optional<DType> type_;
   Runner runner_;
 };
 
@@ -129,12 +139,18 @@ void mention_skipped(const std::vector<std::filesystem::path>& skipped) {
   complain(fmt::format("skipped what is not an image or array: {}", fmt::join(names, ", ")));
 }
 
-void print_summary(const FilterReport& report, const FilterOptions& options, bool into_folder) {
+void print_summary(const FilterReport& report, const FilterOptions& options, bool into_folder,
+                   double elapsed_seconds) {
   const auto written = std::ranges::count(report.files, Status::done, &FileReport::status);
   if (written == 0) return;
-  const std::string count =
-      into_folder ? fmt::format("{} of {}, ", written, count_of(report.files.size(), "file")) : "";
-  fmt::print("{}: {}{}\n", options.output.string(), count, to_string(report.total));
+  Outcome shown = report.total;
+  std::string count;
+  if (into_folder) {
+    // The times of files that were in work together add up to nothing that a person waited for.
+    shown.seconds = elapsed_seconds;
+    count = fmt::format("{} of {}, ", written, count_of(report.files.size(), "file"));
+  }
+  fmt::print("{}: {}{}\n", options.output.string(), count, to_string(shown));
 }
 
 }  // namespace
@@ -151,6 +167,7 @@ Status run(const FilterOptions& options) {
   FilterReport report;
   report.skipped = list.skipped;
   for (const Job& job : list.jobs) report.files.emplace_back().job = job;
+  const auto start = Clock::now();
   process_all(workers, report.files);
   for (const FileReport& file : report.files) report.total += file.outcome;
 
@@ -160,7 +177,7 @@ Status run(const FilterOptions& options) {
   if (options.compute.json) {
     fmt::print("{}", to_json(report));
   } else {
-    print_summary(report, options, list.into_folder);
+    print_summary(report, options, list.into_folder, seconds_since(start));
   }
   return status;
 }

@@ -105,6 +105,11 @@ void plan_file(const FilterOptions& options, JobList& list) {
 
 JobList plan_jobs(const FilterOptions& options) {
   if (options.output.empty()) refuse("the name of the output is empty");
+  // Among several inputs, a missing one is reported like any other bad file.
+  if (std::error_code error;
+      options.inputs.size() == 1 && !fs::exists(fs::status(options.inputs[0], error))) {
+    refuse("{}: {}", options.inputs[0].string(), error.message());
+  }
   JobList list;
   list.into_folder = options.inputs.size() > 1 || is_folder(options.inputs[0]) ||
                      is_folder(options.output) || !options.output.has_filename();

@@ -80,6 +80,7 @@ def test_formats_that_are_only_read_become_png(heddle):
 
 def test_format_flag(heddle):
     pictures = make_pictures("in/a.png", "in/b.png", "in/b.tif")
+    assert "--format" in heddle("filter", BLUR, "in", "-o", "o", "--type", "f32", status=2).stderr
     heddle("filter", BLUR, "in", "-o", "out", "--format", "npy", "--type", "f32")
     for name, picture in zip(["a", "b.png", "b.tif"], pictures.values(), strict=True):
         assert_matches(np.load(f"out/{name}.npy"), BLURRED(picture))
@@ -102,6 +103,7 @@ def test_one_file_into_a_folder(heddle):
         ("one -o three/a.bmp", "is a file"),
         ("one/a.png three/a.bmp -o out.png", "looks like a file"),
         ("one -o out --format gif", "out/*.gif"),
+        ("absent -o out", "absent: No such file"),
         ("empty -o out", "empty: holds no image"),
     ],
 )
