@@ -44,6 +44,12 @@ std::string excerpt(std::string_view text) {
   std::string shown{text.substr(0, length)};
   std::ranges::replace_if(
       shown, [](unsigned char c) { return c < ' '; }, ' ');
+  // Text copied from a web page has these, and they look like the space that was meant.
+  constexpr std::string_view no_break_space = "\xc2\xa0";
+  for (auto at = shown.find(no_break_space); at != std::string::npos;
+       at = shown.find(no_break_space)) {
+    shown.replace(at, no_break_space.size(), "<no-break space>");
+  }
   return fmt::format("'{}{}'", shown, length < text.size() ? "..." : "");
 }
 

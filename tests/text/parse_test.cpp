@@ -125,6 +125,7 @@ TEST(Parse, ErrorsNameTheStageAndTheCause) {
       {"gray || abs", "stage 2 of the pipeline has no name"},
       {"gray sobel", "gray: expected NAME=VALUE, or '|' before another stage, but found 'sobel'"},
       {"gray border=zero", "gray: unknown parameter 'border'; this stage takes none"},
+      {"box\xc2\xa0size=3", "'box<no-break space>size'"},
       {"gaussian", "gaussian: sigma= is missing"},
       {"gaussian 2", "gaussian: expected NAME=VALUE"},
       {"gaussian sigma= size=3", "gaussian: sigma= has no value"},
