@@ -1,3 +1,13 @@
+# When Python_EXECUTABLE changes, FindPython would pair it with the last interpreter's headers.
+if(NOT "${Python_EXECUTABLE}" STREQUAL "${HEDDLE_LAST_PYTHON}")
+  get_cmake_property(stale CACHE_VARIABLES)
+  list(FILTER stale INCLUDE REGEX "^(_Python_|nanobind_DIR)")
+  foreach(name ${stale})
+    unset(${name} CACHE)
+  endforeach()
+  set(HEDDLE_LAST_PYTHON "${Python_EXECUTABLE}" CACHE INTERNAL "")
+endif()
+
 find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
