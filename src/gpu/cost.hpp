@@ -9,17 +9,17 @@
 
 namespace heddle::gpu {
 
-extern double P[24]; //TEMP
-
 class TileWork {
  public:
-  TileWork(int pixels, int threads) : pixels_(pixels), threads_(threads) {}
+  TileWork(int width, int height, int threads) : width_(width), height_(height), threads_(threads) {}
 
   /// A phase in which the threads share `items`, each of so many instructions and of so many
   /// four-float accesses to local memory.
   void add(std::int64_t items, double instructions, double local_quads);
-  /// Times that a thread waits for global memory.
-  void add_waits(std::int64_t count) { waits_ += static_cast<double>(count); }
+  /// The group starts to load so many times, loads so many pixels, and each thread waits so often.
+  void add_loading(std::int64_t starts, std::int64_t pixels, std::int64_t waits);
+  /// Instructions that are fetched once, which a small image cannot hide.
+  void add_code(double instructions) { code_ += instructions; }
   void use_registers(int count) { registers_ = std::max(registers_, count); }
 
   /// Ranks two ways to do the same phase.
@@ -30,10 +30,12 @@ class TileWork {
   [[nodiscard]] double cycles(const Group& group, const Target& target, std::int64_t local_bytes) const;
 
  private:
-  int pixels_;
+  int width_;
+  int height_;
   int threads_;
-  int registers_ = 48;
-  double waits_ = 0;
+  int registers_ = 64;
+  double loaded_pixels_ = 0;
+  double code_ = 0;
   /// Cycles of a compute unit's schedulers, of its local memory, and of the busiest thread.
   double issue_ = 0;
   double local_ = 0;

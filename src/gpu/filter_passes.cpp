@@ -40,11 +40,13 @@ class Grouper {
       ways.back().back().stencils.push_back(stencil);
     }
     if (!is_empty(groups_.back())) ways.push_back(followed_by({stencil}, false));
-    if (stencil.kind == Stencil::Kind::dense) ways.push_back(followed_by({stencil}, true));
+    // A small window always fits a fused pass, which later steps can then join.
+    const bool wide = target_.overrides.wide.value_or(stencil.weights.size() > 32);
+    if (stencil.kind == Stencil::Kind::dense && wide) ways.push_back(followed_by({stencil}, true));
     if (stencil.kind == Stencil::Kind::separable) {
       const auto [along_rows, along_columns] = split_separable(stencil);
       ways.push_back(followed_by({along_rows, along_columns}, false));
-      ways.push_back(followed_by({along_rows, along_columns}, true));
+      if (wide) ways.push_back(followed_by({along_rows, along_columns}, true));
     }
     std::vector<double> costs(ways.size());
     std::ranges::transform(ways, costs.begin(), [&](const Way& way) { return cost(way); });
@@ -90,8 +92,7 @@ class Grouper {
     double total = 0;
     for (const Group& group : way) {
       if (group.wide) {
-        const std::optional<bool> forced = target_.overrides.wide;
-        total += wide_cycles(group, target_) * (forced ? (*forced ? 1e-6 : 1e6) : 1);
+        total += target_.overrides.wide ? 0 : wide_cycles(group, target_);
       } else {
         const auto layout = lay_out_fused(group, target_);
         total += layout ? layout->cycles : impossible;

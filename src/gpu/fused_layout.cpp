@@ -63,10 +63,11 @@ void add_work(TileWork& work, const FusedStep& step, bool last) {
   const int channels = step.block_channels;
   const int quads_made = step.block_height * step.block_width / 4;
   const std::int64_t quads = (step.block_height + stencil.height - 1) * quads_read(step) + (last ? 0 : quads_made);
-  const double storing = last ? quads_made * (P[11] + P[12] * channels) : 0;
+  const double storing = last ? quads_made * (9.5 + 6.5 * channels) : 0;
   work.add(step.blocks_across * step.blocks_down * stencil.channels / channels,
-           P[8] + static_cast<double>(operations(step) * channels) + storing, static_cast<double>(quads * channels));
-  work.use_registers(24 + 4 * quads_made * channels);
+           80 + static_cast<double>(operations(step) * channels) + storing, static_cast<double>(quads * channels));
+  work.add_code(static_cast<double>(operations(step) * channels) + storing);
+  work.use_registers(std::ssize(stencil.weights) > 32 || quads_made * channels > 8 ? 80 : 64);
 }
 
 /// Gives the step its best block. False if none fits the registers and the instruction cache.
@@ -86,7 +87,7 @@ bool choose_block(FusedStep& step, bool last, const FusedLayout& layout, const T
         operations(step) * step.block_channels > max_unrolled_operations) {
       continue;
     }
-    TileWork work{layout.tile_width * layout.tile_height, layout.threads};
+    TileWork work{layout.tile_width, layout.tile_height, layout.threads};
     add_work(work, step, last);
     if (!best || work.effort() < best->first) best = {work.effort(), block};
   }
@@ -127,9 +128,7 @@ void place_planes(FusedLayout& layout, const Group& group) {
 
 /// Completes a layout whose tile and threads are set. False if it does not fit.
 bool complete(FusedLayout& layout, const Group& group, const Target& target) {
-  const int pixels = layout.tile_width * layout.tile_height;
-  TileWork work{pixels, layout.threads};
-  work.add(layout.threads, P[13], 0);
+  TileWork work{layout.tile_width, layout.tile_height, layout.threads};
   for (FusedStep& step : layout.steps) {
     const bool last = &step == &layout.steps.back();
     if (!choose_block(step, last, layout, target)) return false;
@@ -143,11 +142,11 @@ bool complete(FusedLayout& layout, const Group& group, const Target& target) {
   const std::int64_t words = group.channels * size_of(group.input.dtype);
   const auto loads = static_cast<double>(4 * words) / std::max(layout.load_alignment, 4);
   const int planes = layout.steps.front().stencil.channels;
-  work.add(items, P[9] + (group.input.dtype == DType::f32 ? 1 : P[10]) * group.channels + 2 * loads, planes + P[14] * loads * static_cast<double>(words) / 4);
-  work.add_waits(ceil_div(ceil_div(items, layout.threads), 36 / (words + 1)));
+  work.add(items, 11 + (group.input.dtype == DType::f32 ? 1 : 30) * group.channels + 2 * loads, planes + 0.5 * loads * static_cast<double>(words) / 4);
+  work.add_loading(1, 4 * items, ceil_div(ceil_div(items, layout.threads), 36 / (words + 1)));
   if (layout.staged) {
     const std::int64_t row_words = layout.tile_width * group.output_channels() * size_of(group.output.dtype) / 4;
-    work.add(std::int64_t{32} * layout.tile_height, P[18] + 6.0 * static_cast<double>(ceil_div(row_words, 32)), static_cast<double>(row_words) / 32);
+    work.add(std::int64_t{32} * layout.tile_height, 100 + 6.0 * static_cast<double>(ceil_div(row_words, 32)), static_cast<double>(row_words) / 32);
   }
   layout.groups = work.resident_groups(target, layout.local_bytes);
   layout.cycles = work.cycles(group, target, layout.local_bytes);

@@ -79,7 +79,9 @@ std::string include_step(KernelSource& source, const FusedLayout& layout, std::s
 }  // namespace
 
 Pass make_fused_pass(const Group& group, const Target& target, const FusedLayout& layout) {
-  KernelSource source{target.dialect, layout.threads, layout.groups, layout.local_bytes};
+  // Leaves a thread 80 registers at least: with fewer, NVRTC spills those of dense windows.
+  const int min_groups = std::min(layout.groups, 768 / layout.threads);
+  KernelSource source{target.dialect, layout.threads, min_groups, layout.local_bytes};
   std::int64_t weights = 0;
   include_common(source, group, target);
   include_load_and_store(source, group, layout, weights);

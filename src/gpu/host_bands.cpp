@@ -1,7 +1,6 @@
 #include "gpu/host_bands.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "core/strided.hpp"
 
@@ -13,8 +12,7 @@ constexpr std::int64_t slot_count = 4;
 
 /// Small bands fill the pipeline sooner, and large ones cost fewer calls.
 std::int64_t band_bytes(std::int64_t total_bytes) {
-  if (getenv("BAND")) return atoi(getenv("BAND")) << 10;
-  return std::clamp<std::int64_t>(total_bytes / 12, 512 << 10, 4 << 20);
+  return std::clamp<std::int64_t>(total_bytes / 12, 1 << 20, 6 << 20);
 }
 
 Region band_region(const ConstView& view, Rows rows, Workspace& workspace, Workspace::Use use) {

@@ -58,7 +58,6 @@ struct Target {
   std::int64_t max_weights;
   SizeClass size;
   Overrides overrides = {};
-  double pixels = 0; //TEMP
 };
 
 /// Mirrors Arguments in kernels/filter_common.cl, where the weights follow.

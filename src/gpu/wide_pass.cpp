@@ -22,6 +22,8 @@ struct WideLayout {
   double cycles;
 
   [[nodiscard]] int tile_length() const { return threads / tile_lines * run; }
+  [[nodiscard]] int tile_width() const { return transposed ? tile_lines : tile_length(); }
+  [[nodiscard]] int tile_height() const { return transposed ? tile_length() : tile_lines; }
   [[nodiscard]] std::int64_t pitch() const {
     return ceil_div(tile_length() + piece_taps - 1, 4) | 1;
   }
@@ -51,13 +53,13 @@ void estimate(WideLayout& layout, const Group& group, const Target& target) {
   const std::int64_t held = (layout.tile_lines + layout.piece_lines - 1) * round_up(layout.tile_length() + layout.piece_taps - 1, 32);
   const auto lines = static_cast<double>(across * layout.window_lines);
   const auto taps = static_cast<double>(layout.piece_taps);
-  TileWork work{layout.threads * layout.run, layout.threads};
+  TileWork work{layout.tile_width(), layout.tile_height(), layout.threads};
+  work.add_code(taps * layout.run + 10 * layout.run);
   work.use_registers(48 + layout.run);
-  work.add(layout.threads * pieces, 2 * P[13], 0);
-  work.add(held * pieces, P[15], 0.25 * group.channels);
-  work.add_waits(pieces * ceil_div(held, std::int64_t{12} * layout.threads));
+  work.add(held * pieces, 10, 0.3 * group.channels);
+  work.add_loading(2 * pieces, held * pieces, pieces * ceil_div(held, std::int64_t{12} * layout.threads));
   work.add(layout.threads, lines * (taps * layout.run + 8), lines * (layout.run + 1.25 * taps) / 4);
-  work.add(std::int64_t{layout.threads} * layout.run, P[16], 0.5 * group.channels);
+  work.add(std::int64_t{layout.threads} * layout.run, 20, 1.5 * group.channels);
   layout.groups = work.resident_groups(target, layout.local_bytes());
   layout.cycles = work.cycles(group, target, layout.local_bytes());
 }
@@ -77,7 +79,7 @@ WideLayout lay_out(const Group& group, const Target& target) {
         layout.run = run;
         layout.tile_lines = std::min(lines, layout.threads);
         // A tile narrower than a warp would leave most of each access to global memory unused.
-        const bool narrow = (layout.transposed ? layout.tile_lines : layout.tile_length()) < std::min(32, layout.threads);
+        const bool narrow = layout.tile_width() < std::min(32, layout.threads);
         if ((narrow && !forced.run) || !cut_window(layout, target)) continue;
         estimate(layout, group, target);
         if (!best || layout.cycles < best->cycles) best = layout;
@@ -116,8 +118,8 @@ Pass make_wide_pass(const Group& group, const Target& target) {
   return {.source = source.text(),
           .window_weights = std::ssize(stencil.weights),
           .argument_weights = weights,
-          .tile_width = layout.transposed ? layout.tile_lines : layout.tile_length(),
-          .tile_height = layout.transposed ? layout.tile_length() : layout.tile_lines,
+          .tile_width = layout.tile_width(),
+          .tile_height = layout.tile_height(),
           .groups_per_tile = stencil.channels,
           .threads = layout.threads,
           .local_bytes = layout.local_bytes(),

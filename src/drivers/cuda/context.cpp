@@ -72,7 +72,7 @@ class Context final : public driver::Context {
     int architecture = 0;
     card_.call(action, cuFuncGetAttribute, &architecture, CU_FUNC_ATTRIBUTE_PTX_VERSION, kernel->function);
     // Before CUDA 12.3, graphs could not hold such launches.
-    kernel->starts_early = architecture >= 90 && CUDA_VERSION >= 12030 && !getenv("NOPDL");
+    kernel->starts_early = architecture >= 90 && CUDA_VERSION >= 12030;
     return kernel;
   }
 

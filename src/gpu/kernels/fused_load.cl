@@ -142,23 +142,29 @@ FUNCTION void mend_border(LOCAL float4* quads, const Arguments* a, Corner tile, 
   const int rows = TILE_HEIGHT + 2 * top;
   const Coord width = (Coord)a->width;
   const Coord height = (Coord)a->height;
-  if (origin.x >= 0 && origin.y >= 0 && origin.x + columns <= width && origin.y + rows <= height)
-    return;
+  // The image covers [first, end) of the region, and windows read up to `reach`.
+  const int first_column = clamped(-origin.x, 0, columns);
+  const int end_column = clamped(width - origin.x, 0, columns);
+  const int column_reach = clamped(width + left - origin.x, 0, columns);
+  const int first_row = clamped(-origin.y, 0, rows);
+  const int end_row = clamped(height - origin.y, 0, rows);
+  const int row_reach = clamped(height + top - origin.y, 0, rows);
+  const u32 side_cells = (first_column + column_reach - end_column) * rows;
+  const u32 cells = side_cells + (first_row + row_reach - end_row) * columns;
   LOCAL float* planes = (LOCAL float*)quads;
   ROLLED
-  for (u32 item = THREAD; item < columns * rows; item += THREADS) {
-    const int column = item % columns;
-    const int row = item / columns;
-    const Coord x = origin.x + column;
-    const Coord y = origin.y + row;
-    if ((x >= 0 && x < width && y >= 0 && y < height) || x >= width + left || y >= height + top)
-      continue;
+  for (u32 item = THREAD; item < cells; item += THREADS) {
+    // First the cells beside the image, then those above and below it.
+    const bool beside = item < side_cells;
+    int column = beside ? item / rows : (item - side_cells) % columns;
+    int row = beside ? item % rows : (item - side_cells) / columns;
+    if (beside && column >= first_column) column += end_column - first_column;
+    if (!beside && row >= first_row) row += end_row - first_row;
+    if (!beside && (column < first_column || column >= end_column)) continue;
     // A cell whose source lies outside the region is under no window that counts.
-    const Coord from_column = border_position(x, width, border) - origin.x;
-    const Coord from_row = border_position(y, height, border) - origin.y;
-    if (border != BORDER_ZERO &&
-        (from_column < 0 || from_column >= columns || from_row < 0 || from_row >= rows))
-      continue;
+    const Coord from_column = border_position(origin.x + column, width, border) - origin.x;
+    const Coord from_row = border_position(origin.y + row, height, border) - origin.y;
+    if (border != BORDER_ZERO && (from_column < 0 || from_column >= columns || from_row < 0 || from_row >= rows)) continue;
     UNROLL
     for (int c = 0; c < channels; ++c) {
       planes[4 * (c * plane + row * pitch) + column] =
