@@ -1,5 +1,6 @@
-// The C functions through which the benchmark scripts time Heddle's C++ API and the machine's floors.
-// Each returns a negative number or null on failure, and leaves the message for bench_error.
+// The C functions through which the benchmark scripts time Heddle's C++ API and the machine's
+// floors. Each returns a negative number or null on failure, and leaves the message for
+// bench_error.
 #include <chrono>
 #include <cstring>
 #include <map>
@@ -26,7 +27,9 @@ Result guarded(Result on_failure, const Action& action) {
   }
 }
 
-double seconds_since(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
+double seconds_since(Clock::time_point start) {
+  return std::chrono::duration<double>(Clock::now() - start).count();
+}
 
 /// Mirror Memory and Style in heddle_bench/shim.py.
 enum class Memory : int { host, device, page_locked };
@@ -47,7 +50,8 @@ struct Job {
 
 View place(const Device& device, Memory memory, const View& host) {
   if (memory == Memory::host) return host;
-  return memory == Memory::device ? allocate(device, host.dtype(), host.shape()) : allocate_page_locked(device, host.dtype(), host.shape());
+  return memory == Memory::device ? allocate(device, host.dtype(), host.shape())
+                                  : allocate_page_locked(device, host.dtype(), host.shape());
 }
 
 using Floats4 [[gnu::vector_size(16)]] = float;
@@ -67,8 +71,12 @@ template <class Vector>
 }
 
 #if defined(__x86_64__)
-[[gnu::target("avx512f")]] float spin_16(std::int64_t rounds) { return multiply_and_add<Floats16>(rounds); }
-[[gnu::target("fma")]] float spin_8(std::int64_t rounds) { return multiply_and_add<Floats8>(rounds); }
+[[gnu::target("avx512f")]] float spin_16(std::int64_t rounds) {
+  return multiply_and_add<Floats16>(rounds);
+}
+[[gnu::target("fma")]] float spin_8(std::int64_t rounds) {
+  return multiply_and_add<Floats8>(rounds);
+}
 #endif
 
 /// Does `rounds` times 12 fused multiply-adds on each lane, and gives the number of lanes.
@@ -91,13 +99,15 @@ const char* bench_device_name(const char* id) {
 }
 
 /// `extents` is the input's height, width and channels. Both arrays are dense and of one type.
-Job* bench_open(const char* id, const char* text, const char* type, const std::int64_t* extents, void* input, void* output, Memory memory) {
+Job* bench_open(const char* id, const char* text, const char* type, const std::int64_t* extents,
+                void* input, void* output, Memory memory) {
   return guarded<Job*>(nullptr, [&] {
     const Device device{id};
     const Pipeline pipeline = Pipeline::parse(text);
     const View source{input, parse_dtype(type), Shape{std::span{extents, 3}}};
     const View result{output, source.dtype(), pipeline.output_shape(source.shape())};
-    auto job = std::make_unique<Job>(Job{Queue{device}, pipeline, place(device, memory, source), place(device, memory, result), result});
+    auto job = std::make_unique<Job>(Job{Queue{device}, pipeline, place(device, memory, source),
+                                         place(device, memory, result), result});
     if (memory != Memory::host) copy(job->queue, source, job->input);
     job->queue_calls(1);
     job->queue.wait();
@@ -111,7 +121,10 @@ void bench_close(Job* job) { delete job; }
 double bench_time(Job* job, Style style, int calls, double* queuing) {
   return guarded(-1.0, [&] {
     if (style == Style::replayed && !job->sequences.contains(calls)) {
-      job->queue.replay(job->sequences.emplace(calls, job->queue.record([&] { job->queue_calls(calls); })).first->second).wait();
+      job->queue
+          .replay(job->sequences.emplace(calls, job->queue.record([&] { job->queue_calls(calls); }))
+                      .first->second)
+          .wait();
     }
     const auto start = Clock::now();
     *queuing = 0;
@@ -139,7 +152,8 @@ int bench_fetch(Job* job) {
 
 /// The number of samples that differ from the reference.
 std::int64_t bench_verify(Job* job) {
-  return guarded<std::int64_t>(-1, [&] { return verify(job->pipeline, job->input, job->output).mismatches; });
+  return guarded<std::int64_t>(
+      -1, [&] { return verify(job->pipeline, job->input, job->output).mismatches; });
 }
 
 /// Seconds for `calls` plain copies, on all of Heddle's threads or on one.

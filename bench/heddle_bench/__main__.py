@@ -9,13 +9,19 @@ from pathlib import Path
 from . import cases, filters, launches, report, shim
 
 
-def suites(options: argparse.Namespace) -> dict[str, tuple[str, Callable[[], Iterable[report.Row]]]]:
+def suites(
+    options: argparse.Namespace,
+) -> dict[str, tuple[str, Callable[[], Iterable[report.Row]]]]:
     """For each suite, its unit of time and what runs it."""
     rounds = options.rounds
     part, parts = options.part
 
-    def each(run: Callable[[cases.Case, int], report.Row], chosen: list[cases.Case]) -> Callable[[], Iterable[report.Row]]:
-        return lambda: (run(case, rounds) for case in chosen[part::parts] if options.only in case.name)
+    def each(
+        run: Callable[[cases.Case, int], report.Row], chosen: list[cases.Case]
+    ) -> Callable[[], Iterable[report.Row]]:
+        return lambda: (
+            run(case, rounds) for case in chosen[part::parts] if options.only in case.name
+        )
 
     grid = cases.grid(options.seed, options.count)
     return {
@@ -24,8 +30,14 @@ def suites(options: argparse.Namespace) -> dict[str, tuple[str, Callable[[], Ite
         "cpu-launch": ("us", lambda: launches.launches("cpu", rounds)),
         "gpu": ("us", each(filters.on_gpu, cases.NAMED["gpu"])),
         "gpu-grid": ("us", each(filters.on_gpu, grid)),
-        "gpu-launch": ("us", lambda: (row for api in ("cuda", "opencl") for row in launches.launches(api, rounds))),
-        "gpu-transfer": ("ms", lambda: (launches.transfer(shape, rounds) for shape in (cases.SMALL, cases.LARGE))),
+        "gpu-launch": (
+            "us",
+            lambda: (row for api in ("cuda", "opencl") for row in launches.launches(api, rounds)),
+        ),
+        "gpu-transfer": (
+            "ms",
+            lambda: (launches.transfer(shape, rounds) for shape in (cases.SMALL, cases.LARGE)),
+        ),
     }
 
 
@@ -36,7 +48,14 @@ def main() -> None:
     parser.add_argument("--count", type=int, default=40, help="cases in the grid")
     parser.add_argument("--rounds", type=int, default=9)
     parser.add_argument("--only", default="", help="run the cases whose name holds this text")
-    parser.add_argument("--part", type=int, nargs=2, default=(0, 1), metavar=("I", "N"), help="run every Nth case from the Ith on")
+    parser.add_argument(
+        "--part",
+        type=int,
+        nargs=2,
+        default=(0, 1),
+        metavar=("I", "N"),
+        help="run every Nth case from the Ith on",
+    )
     parser.add_argument("--json", type=Path, help="write the results here too")
     parser.add_argument("--chart", metavar="SVG", help="draw the grids")
     options = parser.parse_args()

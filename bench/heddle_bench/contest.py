@@ -22,7 +22,9 @@ class Contender:
 Maker = Callable[[], Contender]
 
 
-def looped(call: Callable[[], object], wait: Callable[[], object] | None = None) -> Callable[[int], float]:
+def looped(
+    call: Callable[[], object], wait: Callable[[], object] | None = None
+) -> Callable[[int], float]:
     def timed(calls: int) -> float:
         start = time.perf_counter()
         for _ in range(calls):
@@ -56,7 +58,9 @@ def agrees(case: Case, result: Image, expected: Image) -> bool:
     return bool((np.abs(theirs - ours) <= tolerance(case)).all())
 
 
-def admit(case: Case, makers: Iterable[Maker], expected: Image, dropped: list[str]) -> list[Contender]:
+def admit(
+    case: Case, makers: Iterable[Maker], expected: Image, dropped: list[str]
+) -> list[Contender]:
     """The contenders that run and give the right result. The rest are listed in `dropped`."""
     admitted = []
     for make in makers:
@@ -67,22 +71,30 @@ def admit(case: Case, makers: Iterable[Maker], expected: Image, dropped: list[st
                 admitted.append(contender)
             else:
                 dropped.append(f"{contender.name}: wrong result")
-        except Exception as error:  # noqa: BLE001 - Each peer has its own exception types.
+        except Exception as error:  # noqa: BLE001 (each peer has its own types)
             dropped.append(f"{type(error).__name__}: {str(error)[:200]}")
     return admitted
 
 
-def race(contenders: list[Contender], rounds: int, best: bool, batch_seconds: float = 3e-3) -> dict[str, float]:
+def race(
+    contenders: list[Contender], rounds: int, best: bool, batch_seconds: float = 3e-3
+) -> dict[str, float]:
     """Seconds a call for each library's fastest variant: the best or the median of the rounds."""
     once = {c.name: min(c.time(1), 1.0) for c in contenders}
-    calls = {name: max(1, min(200, round(batch_seconds / seconds))) for name, seconds in once.items()}
+    calls = {
+        name: max(1, min(200, round(batch_seconds / seconds))) for name, seconds in once.items()
+    }
     samples: dict[str, list[float]] = {c.name: [] for c in contenders}
     for round_index in range(rounds):
         for contender in contenders:
             name = contender.name
             library = name.split("/")[0]
-            rivals = [min(s) for other, s in samples.items() if s and other.split("/")[0] == library]
-            if round_index >= 2 and (min(samples[name]) > 0.5 or min(samples[name]) > 1.5 * min(rivals)):
+            rivals = [
+                min(s) for other, s in samples.items() if s and other.split("/")[0] == library
+            ]
+            if round_index >= 2 and (
+                min(samples[name]) > 0.5 or min(samples[name]) > 1.5 * min(rivals)
+            ):
                 continue
             if once[name] < 0.1:
                 # Warms the caches, and outlasts the spinning threads of the one before.

@@ -1,4 +1,4 @@
-"""CuPy, cuDNN and the floors on a CUDA card. Calls replay from a graph, free of Python's overhead."""
+"""CuPy, cuDNN and the floors on a CUDA card. Calls replay from a graph, free of Python."""
 
 import functools
 from collections.abc import Callable
@@ -44,7 +44,9 @@ def replayed(run: Call) -> Callable[[int], float]:
 @functools.cache
 def elementwise(inputs: str, expression: str) -> Any:
     saturated = "sizeof(U) == 4 ? v : min(max(v + 0.5f, 0.0f), sizeof(U) == 1 ? 255.0f : 65535.0f)"
-    return cp.ElementwiseKernel(inputs, "U result", f"const float v = {expression}; result = {saturated};")
+    return cp.ElementwiseKernel(
+        inputs, "U result", f"const float v = {expression}; result = {saturated};"
+    )
 
 
 class CupyChain:
@@ -68,31 +70,58 @@ class CupyChain:
     def converted(self, image: Any, dtype: Any) -> Any:
         return image if image.dtype == dtype else self.add_map("T a", "a", [image], dtype)
 
-    def add_ndimage(self, function: Any, image: Any, weights: Any, dtype: Any, **options: Any) -> Any:
+    def add_ndimage(
+        self, function: Any, image: Any, weights: Any, dtype: Any, **options: Any
+    ) -> Any:
         output = cp.empty(image.shape, dtype)
         mode = "constant" if self.case.border == "zero" else self.case.border
-        self.calls.append(functools.partial(function, image, cp.asarray(weights, cp.float32), output=output, mode=mode, **options))
+        self.calls.append(
+            functools.partial(
+                function,
+                image,
+                cp.asarray(weights, cp.float32),
+                output=output,
+                mode=mode,
+                **options,
+            )
+        )
         return output
 
     def add_window(self, stage: Stage, image: Any) -> Any:
         if stage.kind == "dense":
-            return self.add_ndimage(ndimage.correlate, image, stage.weights[:, :, None], image.dtype)
+            return self.add_ndimage(
+                ndimage.correlate, image, stage.weights[:, :, None], image.dtype
+            )
         for axis in (1, 0):
-            image = self.add_ndimage(ndimage.correlate1d, image, stage.weights, image.dtype, axis=axis)
+            image = self.add_ndimage(
+                ndimage.correlate1d, image, stage.weights, image.dtype, axis=axis
+            )
         return image
 
     def derivatives(self, image: Any) -> list[Any]:
         across = cp.array([[-1, 0, 1], [-2, 0, 2], [-1, 0, 1]])
-        return [self.add_ndimage(ndimage.correlate, image, cp.ascontiguousarray(taps[:, :, None]), cp.float32) for taps in (across, across.T)]
+        return [
+            self.add_ndimage(
+                ndimage.correlate, image, cp.ascontiguousarray(taps[:, :, None]), cp.float32
+            )
+            for taps in (across, across.T)
+        ]
 
     def add_stage(self, stage: Stage, image: Any) -> Any:
         last = stage is self.case.stages[-1]
         dtype = DTYPES[self.case.dtype] if last else image.dtype
         if stage.kind == "sobel":
-            return self.add_map("T a, T b", "sqrtf(a * a + b * b)", self.derivatives(image), dtype if last else cp.float32)
+            return self.add_map(
+                "T a, T b",
+                "sqrtf(a * a + b * b)",
+                self.derivatives(image),
+                dtype if last else cp.float32,
+            )
         if stage.kind == "mix":
             planes = [image[:, :, index : index + 1] for index in range(3)]
-            return self.add_map("T r, T g, T b", "0.299f * r + 0.587f * g + 0.114f * b", planes, dtype)
+            return self.add_map(
+                "T r, T g, T b", "0.299f * r + 0.587f * g + 0.114f * b", planes, dtype
+            )
         if stage.kind == "scale":
             return self.add_map("T a", f"a * {stage.value:e}f", [image], dtype)
         if stage.kind == "threshold":
@@ -108,14 +137,22 @@ class CupyChain:
 
 
 def cudnn(case: Case, image: Image) -> Contender:
-    """Through PyTorch, on planar f32 with a zero border. Converting to and from that is not timed."""
+    """Through PyTorch, on planar f32 with a zero border. Changing the layout is not timed."""
     import torch
 
     torch.backends.cudnn.benchmark = True
     planes = torch.from_numpy(image).cuda().permute(2, 0, 1)[:, None].contiguous()
     stage = case.stages[0]
-    kernels = [stage.weights] if stage.kind == "dense" else [stage.weights[None], stage.weights[:, None]]
-    layers = [(torch.from_numpy(kernel.copy()).cuda()[None, None], (kernel.shape[0] // 2, kernel.shape[1] // 2)) for kernel in kernels]
+    kernels = (
+        [stage.weights] if stage.kind == "dense" else [stage.weights[None], stage.weights[:, None]]
+    )
+    layers = [
+        (
+            torch.from_numpy(kernel.copy()).cuda()[None, None],
+            (kernel.shape[0] // 2, kernel.shape[1] // 2),
+        )
+        for kernel in kernels
+    ]
 
     def run() -> Any:
         filtered = planes
@@ -129,7 +166,11 @@ def cudnn(case: Case, image: Image) -> Contender:
         result = run()
     # The graph names the memory of these tensors, so they must live as long.
     graph.inputs = (planes, layers)
-    return Contender("cuDNN", looped(graph.replay, torch.cuda.synchronize), lambda: result[:, 0].permute(1, 2, 0).cpu().numpy())
+    return Contender(
+        "cuDNN",
+        looped(graph.replay, torch.cuda.synchronize),
+        lambda: result[:, 0].permute(1, 2, 0).cpu().numpy(),
+    )
 
 
 def peers(case: Case, image: Image) -> list[Maker]:
@@ -169,4 +210,6 @@ def peak_floor(case: Case) -> Contender:
     groups = 32 * cp.cuda.Device().attributes["MultiProcessorCount"]
     arguments = (cp.empty(256, cp.float32), cp.float32(0.999), cp.float32(0.5))
     spin = looped(lambda: peak_kernel()((groups,), (256,), arguments), stream().synchronize)
-    return Contender("peak", lambda calls: calls * case.operations * spin(2) / (2 * groups * 256 * 8 * 4096))
+    return Contender(
+        "peak", lambda calls: calls * case.operations * spin(2) / (2 * groups * 256 * 8 * 4096)
+    )

@@ -60,7 +60,11 @@ def on_gpu(case: Case, rounds: int) -> Row:
             raise AssertionError(f"{device} differs from the CPU: {case.name}")
         contenders.append(job.contender(name, Style.REPLAYED))
     dropped: list[str] = []
-    peers = npp_peer.peers(case, image) + cuda_peers.peers(case, image) + opencv_peer.on_opencl(case, image)
+    peers = (
+        npp_peer.peers(case, image)
+        + cuda_peers.peers(case, image)
+        + opencv_peer.on_opencl(case, image)
+    )
     contenders += admit(case, peers, expected, dropped)
     contenders += [cuda_peers.copy_floor(case.copy_bytes), cuda_peers.peak_floor(case)]
     return row_of(case, race(contenders, rounds, best=False), dropped)

@@ -35,14 +35,19 @@ class Buffer(ctypes.Structure):
 
 def buffer_of(image: Image) -> Buffer:
     height, width, channels = image.shape
-    dimensions = (Dimension * 3)((0, width, channels, 0), (0, height, width * channels, 0), (0, channels, 1, 0))
+    axes = ((width, channels), (height, width * channels), (channels, 1))
+    dimensions = (Dimension * 3)(*(Dimension(0, extent, stride, 0) for extent, stride in axes))
     type_code = 2 if image.dtype == np.float32 else 1
-    return Buffer(0, None, image.ctypes.data, 0, (type_code, 8 * image.itemsize, 1, 0), 3, dimensions)
+    return Buffer(
+        0, None, image.ctypes.data, 0, (type_code, 8 * image.itemsize, 1, 0), 3, dimensions
+    )
 
 
 def cached(name: str, write_object: Any) -> str:
-    """The path of a shared library, built first if need be. HEDDLE_HALIDE_TARGET names the processor."""
-    folder = Path(os.environ["HEDDLE_BENCH_CACHE"], "halide", os.environ.get("HEDDLE_HALIDE_TARGET", "host"))
+    """The path of a shared library, built if need be for HEDDLE_HALIDE_TARGET or this machine."""
+    folder = Path(
+        os.environ["HEDDLE_BENCH_CACHE"], "halide", os.environ.get("HEDDLE_HALIDE_TARGET", "host")
+    )
     path = folder / f"{name}.so"
     if not path.exists():
         from . import halide_schedules
@@ -79,7 +84,9 @@ def on_cpu(case: Case, image: Image, threads: int) -> list[Maker]:
     def make(schedule: str) -> Contender:
         load_runtime(threads)
         function = ctypes.CDLL(compiled(case, schedule)).pipeline
-        call = functools.partial(function, *(ctypes.pointer(buffer_of(array)) for array in (image, output)))
+        call = functools.partial(
+            function, *(ctypes.pointer(buffer_of(array)) for array in (image, output))
+        )
         output.fill(0)
         return Contender(f"Halide/{schedule}", looped(call), lambda: output)
 

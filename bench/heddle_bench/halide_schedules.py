@@ -1,4 +1,4 @@
-"""A case as a Halide pipeline. Sizes and weights are compiled in, and only the input has a border."""
+"""A case as a Halide pipeline. Sizes and weights are compiled in; only the input has a border."""
 
 import os
 from dataclasses import dataclass
@@ -35,7 +35,9 @@ x, y, c = hl.Var("x"), hl.Var("y"), hl.Var("c")
 
 def target() -> Any:
     chosen = hl.Target(os.environ.get("HEDDLE_HALIDE_TARGET", "host"))
-    return chosen.with_feature(hl.TargetFeature.NoAsserts).with_feature(hl.TargetFeature.NoBoundsQuery)
+    return chosen.with_feature(hl.TargetFeature.NoAsserts).with_feature(
+        hl.TargetFeature.NoBoundsQuery
+    )
 
 
 def write_runtime(file: str) -> None:
@@ -47,7 +49,12 @@ def bordered(image: Any, case: Case) -> Any:
     conditions = hl.BoundaryConditions
     if case.border == "zero":
         return conditions.constant_exterior(image, 0, bounds)
-    names = {"mirror": "mirror_interior", "reflect": "mirror_image", "nearest": "repeat_edge", "wrap": "repeat_image"}
+    names = {
+        "mirror": "mirror_interior",
+        "reflect": "mirror_image",
+        "nearest": "repeat_edge",
+        "wrap": "repeat_image",
+    }
     return getattr(conditions, names[case.border])(image, bounds)
 
 
@@ -71,11 +78,19 @@ class Builder:
         height, width = weights.shape
         left, top = x - width // 2, y - height // 2
         if weights.size <= LONGEST_UNROLLED:
-            self.current = function_of(sum(hl.f32(float(w)) * source[left + i, top + j, c] for (j, i), w in np.ndenumerate(weights)))
+            self.current = function_of(
+                sum(
+                    hl.f32(float(w)) * source[left + i, top + j, c]
+                    for (j, i), w in np.ndenumerate(weights)
+                )
+            )
             return
         taps = hl.RDom([(0, width), (0, height)])
         total = function_of(hl.f32(0))
-        total[x, y, c] += hl.Buffer(np.ascontiguousarray(weights)).copy()[taps.x, taps.y] * source[left + taps.x, top + taps.y, c]
+        total[x, y, c] += (
+            hl.Buffer(np.ascontiguousarray(weights)).copy()[taps.x, taps.y]
+            * source[left + taps.x, top + taps.y, c]
+        )
         self.loops.append((total, taps, len(self.stored)))
         self.current = function_of(total[x, y, c])
 
@@ -85,15 +100,23 @@ class Builder:
             self.add_window(stage.weights)
         elif stage.kind == "sobel":
             self.stored.append(f)
-            gx = sum(w * (f[x + 1, y + d, c] - f[x - 1, y + d, c]) for d, w in ((-1, 1), (0, 2), (1, 1)))
-            gy = sum(w * (f[x + d, y + 1, c] - f[x + d, y - 1, c]) for d, w in ((-1, 1), (0, 2), (1, 1)))
+            gx = sum(
+                w * (f[x + 1, y + d, c] - f[x - 1, y + d, c]) for d, w in ((-1, 1), (0, 2), (1, 1))
+            )
+            gy = sum(
+                w * (f[x + d, y + 1, c] - f[x + d, y - 1, c]) for d, w in ((-1, 1), (0, 2), (1, 1))
+            )
             self.current = function_of(hl.sqrt(gx * gx + gy * gy))
         elif stage.kind == "mix":
-            self.current = function_of(sum(hl.f32(float(w)) * f[x, y, i] for i, w in enumerate(stage.weights)))
+            self.current = function_of(
+                sum(hl.f32(float(w)) * f[x, y, i] for i, w in enumerate(stage.weights))
+            )
         elif stage.kind == "scale":
             self.current = function_of(f[x, y, c] * hl.f32(stage.value))
         elif stage.kind == "threshold":
-            self.current = function_of(hl.select(f[x, y, c] < hl.f32(stage.value), hl.f32(0), f[x, y, c]))
+            self.current = function_of(
+                hl.select(f[x, y, c] < hl.f32(stage.value), hl.f32(0), f[x, y, c])
+            )
         else:
             self.add_window(stage.weights[None, :])
             self.add_window(stage.weights[:, None])
@@ -101,7 +124,9 @@ class Builder:
 
 def fix_layout(image: Any, shape: tuple[int, int, int]) -> None:
     height, width, channels = shape
-    for axis, (extent, stride) in enumerate(((width, channels), (height, width * channels), (channels, 1))):
+    for axis, (extent, stride) in enumerate(
+        ((width, channels), (height, width * channels), (channels, 1))
+    ):
         image.dim(axis).set_bounds(0, extent).set_stride(stride)
 
 
@@ -133,7 +158,9 @@ def write_pipeline(case: Case, schedule_name: str, file: str) -> None:
     output.tile(x, y, tile_x, tile_y, x, y, tile_width, tile_height).fuse(tile_x, tile_y, tile)
     if case.operations > 3e5:
         output.parallel(tile)
-    output.tile(x, y, xi, yi, block if channels == 1 else 2 * lanes, schedule.rows if channels == 1 else 1)
+    output.tile(
+        x, y, xi, yi, block if channels == 1 else 2 * lanes, schedule.rows if channels == 1 else 1
+    )
     output.vectorize(xi).unroll(yi)
 
     for index, function in enumerate(builder.stored):
@@ -146,8 +173,12 @@ def write_pipeline(case: Case, schedule_name: str, file: str) -> None:
         if index == 0:
             function.reorder(c, x, y).unroll(c).vectorize(x, 2 * lanes, hl.TailStrategy.RoundUp)
         else:
-            function.tile(x, y, xi, yi, block, schedule.rows, hl.TailStrategy.RoundUp).vectorize(xi).unroll(yi)
+            function.tile(x, y, xi, yi, block, schedule.rows, hl.TailStrategy.RoundUp).vectorize(
+                xi
+            ).unroll(yi)
     for total, taps, consumer in builder.loops:
         total.compute_at(builder.stored[consumer] if consumer < len(builder.stored) else output, x)
         total.vectorize(x).unroll(y).update().reorder(x, y, taps.x, taps.y).vectorize(x).unroll(y)
-    output.compile_to_object(file, [image], "pipeline", target().with_feature(hl.TargetFeature.NoRuntime))
+    output.compile_to_object(
+        file, [image], "pipeline", target().with_feature(hl.TargetFeature.NoRuntime)
+    )

@@ -23,7 +23,10 @@ def plain_cuda() -> Callable[[int, int], float]:
     with tempfile.TemporaryDirectory() as folder:
         library = f"{folder}/launch.so"
         source = Path(__file__).with_name("launch.cu")
-        subprocess.run(["nvcc", "-O2", "-arch=native", "-shared", "-Xcompiler=-fPIC", source, "-o", library], check=True)
+        subprocess.run(
+            ["nvcc", "-O2", "-arch=native", "-shared", "-Xcompiler=-fPIC", source, "-o", library],
+            check=True,
+        )
         function = ctypes.CDLL(library).time_launches
     function.restype = ctypes.c_double
     return function
@@ -44,7 +47,10 @@ def launches(device: str, rounds: int) -> Iterator[Row]:
                 for name, seconds in times.items():
                     samples.setdefault(name, []).append(seconds / CALLS)
             medians = {name: statistics.median(values) for name, values in samples.items()}
-            yield {"case": f"{device}, {shape[1]}x{shape[0]}, {style.name.lower()}", "seconds": medians}
+            yield {
+                "case": f"{device}, {shape[1]}x{shape[0]}, {style.name.lower()}",
+                "seconds": medians,
+            }
 
 
 def transfer(shape: tuple[int, int, int], rounds: int) -> Row:

@@ -39,8 +39,15 @@ def library() -> ctypes.CDLL:
 
 def context() -> StreamContext:
     card = cp.cuda.runtime.getDeviceProperties(0)
-    limits = (0, card["multiProcessorCount"], card["maxThreadsPerMultiProcessor"], card["maxThreadsPerBlock"])
-    return StreamContext(stream().ptr, limits, card["sharedMemPerBlock"], (card["major"], card["minor"], 1, 0))
+    limits = (
+        0,
+        card["multiProcessorCount"],
+        card["maxThreadsPerMultiProcessor"],
+        card["maxThreadsPerBlock"],
+    )
+    return StreamContext(
+        stream().ptr, limits, card["sharedMemPerBlock"], (card["major"], card["minor"], 1, 0)
+    )
 
 
 class NppChain(CupyChain):
@@ -64,8 +71,18 @@ class NppChain(CupyChain):
         output = cp.empty_like(image)
         self.kept += [image, output]
         size = Pair(width, height)
-        arguments = (c_void_p(image.data.ptr), image.strides[0], size, Pair(0, 0), c_void_p(output.data.ptr), output.strides[0], size)
-        call = functools.partial(getattr(library(), full_name), *arguments, *parameters, REPLICATE, context())
+        arguments = (
+            c_void_p(image.data.ptr),
+            image.strides[0],
+            size,
+            Pair(0, 0),
+            c_void_p(output.data.ptr),
+            output.strides[0],
+            size,
+        )
+        call = functools.partial(
+            getattr(library(), full_name), *arguments, *parameters, REPLICATE, context()
+        )
         if (status := call()) < 0:
             raise RuntimeError(f"{full_name}: status {status}")
         self.calls.append(call)
@@ -74,8 +91,12 @@ class NppChain(CupyChain):
     def add_window(self, stage: Stage, image: Any) -> Any:
         side, middle = stage.size, stage.size // 2
         if stage.kind == "dense" or self.variant == "dense":
-            weights = stage.weights if stage.kind == "dense" else stage.weights[:, None] * stage.weights
-            return self.add_npp("Border{}", image, self.on_card(weights), Pair(side, side), Pair(middle, middle))
+            weights = (
+                stage.weights if stage.kind == "dense" else stage.weights[:, None] * stage.weights
+            )
+            return self.add_npp(
+                "Border{}", image, self.on_card(weights), Pair(side, side), Pair(middle, middle)
+            )
         if stage.kind == "box" and self.variant == "named":
             return self.add_npp("BoxBorder", image, Pair(side, side), Pair(middle, middle))
         if stage.kind == "gaussian" and self.variant == "fixed mask":
@@ -92,7 +113,7 @@ class NppChain(CupyChain):
 
 
 def bare_derivatives(case: Case, image: Image) -> Contender:
-    """Less than Sobel's magnitude needs: two derivatives that are cut off at 0. So it has no result."""
+    """Two derivatives that are cut off at 0: less work than a magnitude, so it has no result."""
     chain = NppChain(Case((), case.shape, case.dtype), image, "")
     for name in ("SobelVertBorder", "SobelHorizBorder"):
         chain.add_npp(name, chain.output)

@@ -11,7 +11,11 @@ from .cases import DTYPES, Case, Image, Stage
 from .contest import Contender, Maker, looped
 
 # OpenCV's filters cannot wrap.
-BORDERS = {"reflect": cv2.BORDER_REFLECT, "nearest": cv2.BORDER_REPLICATE, "zero": cv2.BORDER_CONSTANT}
+BORDERS = {
+    "reflect": cv2.BORDER_REFLECT,
+    "nearest": cv2.BORDER_REPLICATE,
+    "zero": cv2.BORDER_CONSTANT,
+}
 DEPTHS = {"u8": cv2.CV_8U, "u16": cv2.CV_16U, "f32": cv2.CV_32F}
 
 
@@ -35,12 +39,14 @@ class Chain:
     def add(self, function: Any, *arguments: Any, output_name: str = "dst", **options: Any) -> Any:
         result = function(*arguments, **options)
         result = result[1] if function is cv2.threshold else result
-        self.calls.append(functools.partial(function, *arguments, **options, **{output_name: result}))
+        self.calls.append(
+            functools.partial(function, *arguments, **options, **{output_name: result})
+        )
         return result
 
     def add_stage(self, stage: Stage, image: Any) -> Any:
         size = (stage.size, stage.size)
-        edge = {"borderType": self.border}
+        edge: dict[str, Any] = {"borderType": self.border}
         if stage.kind == "dense":
             return self.add(cv2.filter2D, image, -1, stage.weights, **edge)
         if stage.kind == "gaussian" and self.variant != "separable":
@@ -52,7 +58,11 @@ class Chain:
             gx, gy = (self.add(cv2.Sobel, image, cv2.CV_32F, x, 1 - x, **edge) for x in (1, 0))
             return self.add(cv2.magnitude, gx, gy, output_name="magnitude")
         if stage.kind == "mix":
-            return self.add(cv2.cvtColor, image, cv2.COLOR_RGB2GRAY if len(stage.weights) == 3 else cv2.COLOR_RGBA2GRAY)
+            return self.add(
+                cv2.cvtColor,
+                image,
+                cv2.COLOR_RGB2GRAY if len(stage.weights) == 3 else cv2.COLOR_RGBA2GRAY,
+            )
         if stage.kind == "scale":
             return self.add(cv2.addWeighted, image, stage.value, image, 0, 0)
         if stage.kind == "threshold":
@@ -66,7 +76,11 @@ class Chain:
 
 def variants(case: Case) -> list[str]:
     kinds = {stage.kind for stage in case.stages}
-    return ["default"] + ["approximate"] * ("gaussian" in kinds) + ["separable"] * bool(kinds & {"gaussian", "box"})
+    return (
+        ["default"]
+        + ["approximate"] * ("gaussian" in kinds)
+        + ["separable"] * bool(kinds & {"gaussian", "box"})
+    )
 
 
 def on_cpu(case: Case, image: Image, threads: int) -> list[Maker]:
@@ -81,14 +95,20 @@ def on_cpu(case: Case, image: Image, threads: int) -> list[Maker]:
 
         return Contender(f"OpenCV/{variant}, IPP {ipp}", timed, lambda: chain.output)
 
-    return [functools.partial(make, variant, ipp) for variant in variants(case) for ipp in (True, False)]
+    return [
+        functools.partial(make, variant, ipp) for variant in variants(case) for ipp in (True, False)
+    ]
 
 
 def on_opencl(case: Case, image: Image) -> list[Maker]:
     def make() -> Contender:
         if not cv2.ocl.useOpenCL():
             raise RuntimeError("OpenCV has no OpenCL device")
-        chain = Chain(case, cv2.UMat(image), "default")  # type: ignore[call-overload]
-        return Contender("OpenCV", looped(chain.run, cv2.ocl.finish), lambda: np.asarray(chain.output.get(), DTYPES[case.dtype]))
+        chain = Chain(case, cv2.UMat(image), "default")
+        return Contender(
+            "OpenCV",
+            looped(chain.run, cv2.ocl.finish),
+            lambda: np.asarray(chain.output.get(), DTYPES[case.dtype]),
+        )
 
     return [make]

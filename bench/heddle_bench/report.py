@@ -34,9 +34,15 @@ def cells(row: Row, unit: float) -> dict[str, str]:
 
 def table(rows: list[Row], unit_name: str) -> str:
     filled = [cells(row, {"ms": 1e-3, "us": 1e-6}[unit_name]) for row in rows]
-    columns = sorted(dict.fromkeys(name for row in filled for name in row), key=lambda name: ("/" in name, name == "floor"))
+    columns = sorted(
+        dict.fromkeys(name for row in filled for name in row),
+        key=lambda name: ("/" in name, name == "floor"),
+    )
     lines = [[f"case, times in {unit_name}", *columns], ["---", *["--:"] * len(columns)]]
-    lines += [[row["case"], *(values.get(name, "") for name in columns)] for row, values in zip(rows, filled, strict=True)]
+    lines += [
+        [row["case"], *(values.get(name, "") for name in columns)]
+        for row, values in zip(rows, filled, strict=True)
+    ]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
@@ -45,7 +51,8 @@ def summary(rows: list[Row]) -> str:
     if not ratios:
         return ""
     return (
-        f"Fastest peer / Heddle over {len(ratios)} cases: geometric mean {statistics.geometric_mean(ratios):.2f}, "
+        f"Fastest peer / Heddle over {len(ratios)} cases: "
+        f"geometric mean {statistics.geometric_mean(ratios):.2f}, "
         f"least {min(ratios):.2f}, {sum(ratio < 1 for ratio in ratios)} below 1."
     )
 
@@ -59,13 +66,31 @@ def chart(suites: dict[str, list[Row]], path: str) -> None:
     from matplotlib import pyplot
 
     panels = {name: rows for name, rows in suites.items() if name.endswith("grid")}
-    drawing, axes = pyplot.subplots(1, len(panels), figsize=(4.2 * len(panels), 3.4), sharey=True, squeeze=False, layout="constrained")
+    drawing, axes = pyplot.subplots(
+        1,
+        len(panels),
+        figsize=(4.2 * len(panels), 3.4),
+        sharey=True,
+        squeeze=False,
+        layout="constrained",
+    )
     for axis, (name, rows) in zip(axes[0], panels.items(), strict=True):
-        for label, dots, marker in (("grid", rows, "o"), ("named cases", suites.get(name.removesuffix("-grid"), []), "D")):
-            axis.scatter([row["seconds"]["Heddle"] * 1e3 for row in dots], [speedup(row) for row in dots], s=18, marker=marker, label=label)
+        for label, dots, marker in (
+            ("grid", rows, "o"),
+            ("named cases", suites.get(name.removesuffix("-grid"), []), "D"),
+        ):
+            axis.scatter(
+                [row["seconds"]["Heddle"] * 1e3 for row in dots],
+                [speedup(row) for row in dots],
+                s=18,
+                marker=marker,
+                label=label,
+            )
         axis.axhline(1, color="black", linewidth=0.8)
         axis.axhline(2, color="gray", linewidth=0.8, linestyle="--")
-        axis.set(xscale="log", yscale="log", xlabel="Heddle's time, ms", title=name.removesuffix("-grid"))
+        axis.set(
+            xscale="log", yscale="log", xlabel="Heddle's time, ms", title=name.removesuffix("-grid")
+        )
         axis.set_yticks([0.5, 1, 2, 4, 8, 16], ["0.5x", "1x", "2x", "4x", "8x", "16x"])
         axis.tick_params(axis="y", which="minor", left=False, labelleft=False)
     axes[0][0].set_ylabel("fastest peer's time / Heddle's")

@@ -65,7 +65,9 @@ class Job:
         self.queuing = c_double()
         texts = (text.encode() for text in (device, case.text, case.dtype))
         extents = (c_int64 * 3)(*image.shape)
-        self.handle = call("open", *texts, extents, image.ctypes.data, self.output.ctypes.data, memory)
+        self.handle = call(
+            "open", *texts, extents, image.ctypes.data, self.output.ctypes.data, memory
+        )
 
     def __del__(self) -> None:
         call("close", self.handle)
@@ -83,12 +85,12 @@ class Job:
 
 def require_right(case: Case, image: Image, result: Image) -> None:
     """The reference is slow, so it checks two corners, whose bits the whole result must share."""
-    side = 2 * case.halo + 96
-    for corner, kept in ((np.s_[:side, :side], np.s_[:96, :96]), (np.s_[-side:, -side:], np.s_[-96:, -96:])):
-        crop = Job(case, np.ascontiguousarray(image[corner]), "cpu", Memory.HOST)
-        if case.border == "wrap":
-            kept = np.s_[case.halo : -case.halo, case.halo : -case.halo]
-        if call("verify", crop.handle) or not np.array_equal(crop.output[kept], result[corner][kept]):
+    halo, side = case.halo, 2 * case.halo + 96
+    for edge, inside in ((slice(side), slice(96)), (slice(-side, None), slice(-96, None))):
+        crop = Job(case, np.ascontiguousarray(image[edge, edge]), "cpu", Memory.HOST)
+        kept = slice(halo, -halo) if case.border == "wrap" else inside
+        same = np.array_equal(crop.output[kept, kept], result[edge, edge][kept, kept])
+        if call("verify", crop.handle) or not same:
             raise AssertionError(f"Heddle's result is wrong: {case.name}")
 
 
@@ -97,9 +99,14 @@ def copy_floors(byte_count: int) -> list[Contender]:
     target = source.copy()
 
     def timed(threaded: bool, calls: int) -> float:
-        return float(call("copy", source.ctypes.data, target.ctypes.data, byte_count, threaded, calls))
+        return float(
+            call("copy", source.ctypes.data, target.ctypes.data, byte_count, threaded, calls)
+        )
 
-    return [Contender(f"copy/{threaded}", functools.partial(timed, threaded)) for threaded in (False, True)]
+    return [
+        Contender(f"copy/{threaded}", functools.partial(timed, threaded))
+        for threaded in (False, True)
+    ]
 
 
 def peak_floor(case: Case) -> Contender:

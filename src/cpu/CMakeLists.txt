@@ -8,3 +8,4 @@ heddle_layer(cpu
 # and vectors of unknown length cannot be held in arrays.
 set_source_files_properties(row_kernels.cpp PROPERTIES COMPILE_DEFINITIONS
   "HWY_DISABLED_TARGETS=(~(HWY_AVX3|HWY_AVX2|HWY_NEON|HWY_EMU128|HWY_SCALAR))")
+set_source_files_properties(row_kernels.cpp PROPERTIES COMPILE_OPTIONS -falign-loops=32)

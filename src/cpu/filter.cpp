@@ -12,10 +12,14 @@
 namespace heddle::cpu {
 namespace {
 
+std::int64_t cache_bytes() {
+  static const std::int64_t bytes = os::cache_bytes(2);
+  return bytes;
+}
+
 /// The widest strip whose rings stay in the cache.
 std::int64_t strip_width(const FilterJob& job, std::int64_t halo) {
-  static const std::int64_t budget =
-      getenv("BUD") ? atoi(getenv("BUD")) << 10 : os::cache_bytes(2) / 4;
+  static const std::int64_t budget = getenv("BUD") ? atoi(getenv("BUD")) << 10 : cache_bytes() / 2;
   const int block_rows = job.kernels.block_rows;
   std::int64_t floats_per_column = std::int64_t{block_rows} * job.plan.input_channels;
   for (const Stencil& stencil : job.plan.stencils) {
@@ -30,8 +34,11 @@ std::int64_t strip_width(const FilterJob& job, std::int64_t halo) {
 void filter(const Pipeline& pipeline, const ConstView& input, const View& output) {
   const Shape& shape = input.shape();
   if (shape.size() == 0) return;
+  static const int LA = getenv("LA") ? atoi(getenv("LA")) : 1;
+  const bool look_ahead = LA && input.is_dense(1) && output.is_dense(1) &&
+                          input.bytes() + output.bytes() > cache_bytes();
   const FilterJob job{pipeline.state().plan(static_cast<int>(shape[2])), row_kernels(), input,
-                      output};
+                      output, look_ahead};
   const std::int64_t height = shape[0];
   const std::int64_t width = shape[1];
   const Halo halo = total_halo(job.plan.stencils);

@@ -8,6 +8,23 @@
 
 #include <hwy/highway.h>
 
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <limits>
+
+#include "cpu/row_kernels.hpp"
+
+// Arrays of vectors stay in registers only if every loop over them is unrolled and inlined.
+#define UNROLL _Pragma("GCC unroll 16")
+#define INLINED __attribute__((always_inline))
+
+// Visits a run in blocks. The last block overlaps the one before instead of running over.
+#define FOR_EACH_BLOCK(x, run, block)                          \
+  for (std::int64_t x = 0, last_block = (run).count - (block); \
+       x >= 0 && ((run).ahead.step(), true);                   \
+       x = x < last_block ? std::min<std::int64_t>(x + (block), last_block) : -1)
+
 HWY_BEFORE_NAMESPACE();
 namespace heddle::cpu::HWY_NAMESPACE {
 
@@ -21,8 +38,10 @@ inline constexpr Floats floats;
 inline constexpr Ints ints;
 inline constexpr std::int64_t lanes = hn::MaxLanes(floats);
 
-/// Four vectors are stored together, because four of f32 narrow to one of u8.
+/// Four vectors of f32 narrow to one of u8.
 inline constexpr int quad = 4;
+/// As many sums along one row as hide the latency of FMA.
+inline constexpr int row_vectors = std::min<int>(8, block_samples / lanes);
 
 /// One rounding on every instruction set. Highway's MulAdd rounds twice where there is no FMA.
 HWY_INLINE Vec fused(Vec a, Vec b, Vec c) {
@@ -74,42 +93,54 @@ HWY_INLINE hn::Vec<Ints> round_for(Vec v) {
 #endif
 }
 
-/// Stores `quad` vectors. On x86 it packs them directly, as Highway 1.0 narrows only one at a time.
+/// Stores the vectors that narrow to one of T. On x86 it packs them directly, because Highway 1.0
+/// narrows only one at a time.
 template <class T>
-HWY_INLINE void store_quad(const Vec* v, T* out) {
-  if constexpr (std::is_same_v<T, float>) {
-    for (int i = 0; i < quad; ++i) hn::StoreU(v[i], floats, out + i * lanes);
-  } else {
-    const hn::Vec<Ints> whole[quad] = {round_for<T>(v[0]), round_for<T>(v[1]), round_for<T>(v[2]),
-                                       round_for<T>(v[3])};
+HWY_INLINE void store_packed(const Vec* v, T* out) {
 #if HWY_TARGET <= HWY_AVX2
-    const hn::ScalableTag<T> full;
-    using Packed = hn::Vec<decltype(full)>;
-    const auto [a, b, c, d] = whole;
+  const hn::ScalableTag<T> full;
+  using Packed = hn::Vec<decltype(full)>;
+  const auto whole = [&](int i) HWY_ATTR INLINED { return round_for<T>(v[i]).raw; };
 #endif
 #if HWY_TARGET == HWY_AVX2
-    if constexpr (sizeof(T) == 1) {
-      const __m256i packed = _mm256_packus_epi16(_mm256_packs_epi32(a.raw, b.raw), _mm256_packs_epi32(c.raw, d.raw));
-      hn::StoreU(Packed{_mm256_permutevar8x32_epi32(packed, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7))}, full, out);
-    } else {
-      hn::StoreU(Packed{_mm256_permute4x64_epi64(_mm256_packus_epi32(a.raw, b.raw), 0xd8)}, full, out);
-      hn::StoreU(Packed{_mm256_permute4x64_epi64(_mm256_packus_epi32(c.raw, d.raw), 0xd8)}, full, out + 2 * lanes);
-    }
+  if constexpr (sizeof(T) == 1) {
+    const __m256i bytes = _mm256_packus_epi16(_mm256_packs_epi32(whole(0), whole(1)),
+                                              _mm256_packs_epi32(whole(2), whole(3)));
+    hn::StoreU(
+        Packed{_mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7))}, full,
+        out);
+  } else {
+    hn::StoreU(Packed{_mm256_permute4x64_epi64(_mm256_packus_epi32(whole(0), whole(1)), 0xd8)},
+               full, out);
+  }
 #elif HWY_TARGET <= HWY_AVX3
-    if constexpr (sizeof(T) == 1) {
-      const __m512i order = _mm512_setr_epi32(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15);
-      const __m512i packed = _mm512_packus_epi16(_mm512_packs_epi32(a.raw, b.raw), _mm512_packs_epi32(c.raw, d.raw));
-      hn::StoreU(Packed{_mm512_permutexvar_epi32(order, packed)}, full, out);
-    } else {
-      const __m512i order = _mm512_setr_epi64(0, 2, 4, 6, 1, 3, 5, 7);
-      hn::StoreU(Packed{_mm512_permutexvar_epi64(order, _mm512_packus_epi32(a.raw, b.raw))}, full, out);
-      hn::StoreU(Packed{_mm512_permutexvar_epi64(order, _mm512_packus_epi32(c.raw, d.raw))}, full, out + 2 * lanes);
-    }
+  if constexpr (sizeof(T) == 1) {
+    const __m512i order = _mm512_setr_epi32(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15);
+    const __m512i bytes = _mm512_packus_epi16(_mm512_packs_epi32(whole(0), whole(1)),
+                                              _mm512_packs_epi32(whole(2), whole(3)));
+    hn::StoreU(Packed{_mm512_permutexvar_epi32(order, bytes)}, full, out);
+  } else {
+    const __m512i order = _mm512_setr_epi64(0, 2, 4, 6, 1, 3, 5, 7);
+    hn::StoreU(Packed{_mm512_permutexvar_epi64(order, _mm512_packus_epi32(whole(0), whole(1)))},
+               full, out);
+  }
 #else
-    const hn::Rebind<T, Floats> narrow;
-    for (int i = 0; i < quad; ++i)
-      hn::StoreU(hn::DemoteTo(narrow, whole[i]), narrow, out + i * lanes);
+  const hn::Rebind<T, Floats> narrow;
+  for (std::size_t i = 0; i < sizeof(float) / sizeof(T); ++i) {
+    hn::StoreU(hn::DemoteTo(narrow, round_for<T>(v[i])), narrow, out + i * lanes);
+  }
 #endif
+}
+
+template <class T, std::size_t Count>
+HWY_INLINE void store_vectors(const Vec (&vectors)[Count], T* out) {
+  UNROLL
+  for (std::size_t i = 0; i < Count; i += sizeof(float) / sizeof(T)) {
+    if constexpr (std::is_same_v<T, float>) {
+      hn::StoreU(vectors[i], floats, out + i * lanes);
+    } else {
+      store_packed(vectors + i, out + i * lanes);
+    }
   }
 }
 

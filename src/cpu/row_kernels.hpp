@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "cpu/lookahead.hpp"
 #include "heddle/dtype.hpp"
 #include "ops/filter_plan.hpp"
 
@@ -13,6 +14,12 @@ namespace heddle::cpu {
 inline constexpr std::int64_t block_samples = 64;
 inline constexpr int max_block_rows = 4;
 
+/// How many samples a loop makes in each row, and what it fetches meanwhile.
+struct Run {
+  std::int64_t count;
+  Lookahead& ahead;
+};
+
 /// A dense window over rows whose samples of one channel are `step` apart.
 struct Window {
   const float* weights;
@@ -21,27 +28,26 @@ struct Window {
   int step;
 };
 
-/// Loops that end in one element type. They write `count >= block_samples` samples, and what they
+/// Loops that end in one element type. They write `block_samples` or more, and what they
 /// write must not overlap what they read.
 struct StoreKernels {
   /// The sum of `sources[i][x]`, weighted by `weights[i]`.
   void (*weighted_sum)(const float* const* sources, const float* weights, int taps, std::byte* out,
-                       std::int64_t count);
+                       Run run);
   /// `block_rows` output rows from `block_rows + height - 1` input rows, for a height of
   /// `block_rows - 1` or more. `rows[i][0]` lies under the window's first column.
-  void (*window)(const float* const* rows, const Window& window, std::byte* const* out,
-                 std::int64_t count);
-  /// One output row from three input rows.
-  void (*gradient)(const float* const* rows, int step, std::byte* out, std::int64_t count);
+  void (*window)(const float* const* rows, const Window& window, std::byte* const* out, Run run);
+  /// Likewise for the gradient's magnitude.
+  decltype(window) gradient;
   /// Any step but a mix, or none. As f32 it may work in place, on a multiple of block_samples.
-  void (*point)(const PointStep* step, const float* in, std::byte* out, std::int64_t count);
+  void (*point)(const PointStep* step, const float* in, std::byte* out, Run run);
 };
 
 /// Loops that start from one element type, at any alignment. They touch no more than they are told.
 struct LoadKernels {
-  void (*convert)(const std::byte* in, float* out, std::int64_t count);
+  void (*convert)(const std::byte* in, float* out, Run run);
   /// May work in place on f32.
-  void (*mix)(const PointStep& step, const std::byte* in, float* out, std::int64_t pixels);
+  void (*mix)(const PointStep& step, const std::byte* in, float* out, Run pixels);
 };
 
 template <class Kernels>
@@ -59,7 +65,7 @@ struct RowKernels {
   PerType<LoadKernels> from;
   PerType<StoreKernels> to;
   /// A window of one row.
-  void (*along_row)(const float* in, const Window& window, float* out, std::int64_t count);
+  void (*along_row)(const float* in, const Window& window, float* out, Run run);
 };
 
 const RowKernels& row_kernels();

@@ -36,7 +36,9 @@ class TileRun {
         kernels_(job.kernels),
         layout_(layout),
         height_(job.input.shape()[0]),
+        halo_rows_(total_halo(job.plan.stencils).y),
         input_(job.input.data()),
+        output_(job.output.data()),
         input_packed_(job.input.is_dense(1)) {}
 
   void write(Columns columns, Rows rows) {
@@ -44,12 +46,13 @@ class TileRun {
     const Strides& strides = output.strides();
     const std::int64_t samples = columns.count() * job_.plan.output_channels;
     const bool direct = output.is_dense(1) && samples >= block_samples;
-    std::byte* const corner = output.data() + columns.begin * strides[1];
+    std::byte* const corner = output_ + columns.begin * strides[1];
     Target target = scratch_target(layout_.staged, samples, output.dtype());
     if (direct) target.count = samples;
     for_each_batch(rows, [&](Rows batch) {
       std::byte* const first = corner + batch.first * strides[0];
       for (int i = 0; direct && i < batch.count; ++i) target.rows[i] = first + i * strides[0];
+      if (job_.look_ahead) look_past(batch, columns, rows);
       produce(job_.plan.stencils.size(), batch, target);
       if (direct) return;
       const Shape shape{batch.count, columns.count(), job_.plan.output_channels};
@@ -65,6 +68,28 @@ class TileRun {
     for (std::int64_t done = 0; done < rows.count; done += kernels_.block_rows) {
       visit(
           Rows{rows.first + done, std::min<std::int64_t>(kernels_.block_rows, rows.count - done)});
+    }
+  }
+
+  Run run(std::int64_t count) { return {count, ahead_}; }
+
+  /// Asks for the input and output rows of the batch after this one.
+  void look_past(Rows batch, Columns columns, Rows tile) {
+    const Columns source{std::max<std::int64_t>(layout_.source.begin, 0),
+                         std::min(layout_.source.end, job_.input.shape()[1])};
+    const std::int64_t next = batch.first + batch.count;
+    const std::int64_t count =
+        std::min<std::int64_t>(kernels_.block_rows, tile.first + tile.count - next);
+    const Strides& in = job_.input.strides();
+    const Strides& out = job_.output.strides();
+    ahead_.restart(count * (source.count() * in[1] + columns.count() * out[1]) /
+                   Lookahead::line_bytes);
+    for (std::int64_t y = next + halo_rows_; y < std::min(next + halo_rows_ + count, height_);
+         ++y) {
+      ahead_.add(input_ + y * in[0] + source.begin * in[1], source.count() * in[1]);
+    }
+    for (std::int64_t y = next; y < next + count; ++y) {
+      ahead_.add(output_ + y * out[0] + columns.begin * out[1], columns.count() * out[1]);
     }
   }
 
@@ -113,7 +138,7 @@ class TileRun {
       kernels_.along_row(level.incoming[i] + level.window_offset,
                          {stencil.weights.data(), stencil.width, 1, stencil.channels},
                          level.ring.row(batch.first + i),
-                         round_up(level.output.count() * stencil.channels, block_samples));
+                         run(round_up(level.output.count() * stencil.channels, block_samples)));
     }
   }
 
@@ -142,21 +167,20 @@ class TileRun {
     const float* const* rows = window_rows(level, batch, separable ? 0 : level.window_offset);
     const Window window{stencil.weights.data() + (separable ? stencil.width : 0),
                         separable ? 1 : stencil.width, stencil.height, stencil.channels};
-    if (stencil.kind == Stencil::Kind::gradient) {
-      for (int i = 0; i < batch.count; ++i) {
-        to.gradient(rows + i, window.step, target.rows[i], target.count);
-      }
-    } else if (stencil.skips_zeros || window.height < kernels_.block_rows - 1 || batch.count == 1) {
+    const bool gradient = stencil.kind == Stencil::Kind::gradient;
+    if (!gradient &&
+        (stencil.skips_zeros || window.height < kernels_.block_rows - 1 || batch.count == 1)) {
       for (int i = 0; i < batch.count; ++i) {
         list_taps(rows + i, window, stencil.skips_zeros);
         to.weighted_sum(layout_.tap_sources.data(), layout_.tap_weights.data(),
-                        static_cast<int>(layout_.tap_weights.size()), target.rows[i], target.count);
+                        static_cast<int>(layout_.tap_weights.size()), target.rows[i],
+                        run(target.count));
       }
-    } else {
-      RowPointers out = target.rows;
-      std::fill(out.begin() + batch.count, out.end(), spare_line());
-      to.window(rows, window, out.data(), target.count);
+      return;
     }
+    RowPointers out = target.rows;
+    std::fill(out.begin() + batch.count, out.end(), spare_line());
+    (gradient ? to.gradient : to.window)(rows, window, out.data(), run(target.count));
   }
 
   void list_taps(const float* const* rows, const Window& window, bool skip_zeros) {
@@ -174,22 +198,22 @@ class TileRun {
 
   /// Takes `line` through `steps` in place, and lets the last one write the target's row.
   void finish(std::span<const PointStep> steps, float* line, std::int64_t pixels,
-              const Target& target, int row) const {
+              const Target& target, int row) {
     const PointStep* last = nullptr;
     for (const PointStep& step : steps) {
       if (step.kind == PointStep::Kind::mix) {
-        kernels_.from.f32.mix(step, as_bytes(line), line, pixels);
+        kernels_.from.f32.mix(step, as_bytes(line), line, run(pixels));
       } else if (&step == &steps.back()) {
         last = &step;
       } else {
         kernels_.to.f32.point(&step, line, as_bytes(line),
-                              round_up(pixels * step.channels, block_samples));
+                              run(round_up(pixels * step.channels, block_samples)));
       }
     }
-    kernels_.to[target.dtype].point(last, line, target.rows[row], target.count);
+    kernels_.to[target.dtype].point(last, line, target.rows[row], run(target.count));
   }
 
-  void load(Rows batch, const Target& target) const {
+  void load(Rows batch, const Target& target) {
     std::span<const PointStep> steps = job_.plan.before;
     const PointStep* mix = nullptr;
     if (!steps.empty() && steps.front().kind == PointStep::Kind::mix) {
@@ -204,7 +228,7 @@ class TileRun {
     }
   }
 
-  void load_row(std::int64_t y, const PointStep* mix, float* line) const {
+  void load_row(std::int64_t y, const PointStep* mix, float* line) {
     const ConstView& input = job_.input;
     const LoadKernels& from = kernels_.from[input.dtype()];
     const std::int64_t width = input.shape()[1];
@@ -221,9 +245,9 @@ class TileRun {
         in = spare_line();
       }
       if (mix) {
-        from.mix(*mix, in, line, pixels);
+        from.mix(*mix, in, line, run(pixels));
       } else {
-        from.convert(in, line, pixels * channels);
+        from.convert(in, line, run(pixels * channels));
       }
       line += mix ? pixels : pixels * channels;
       at += pixels;
@@ -234,8 +258,11 @@ class TileRun {
   const RowKernels& kernels_;
   TileLayout& layout_;
   std::int64_t height_;
+  std::int64_t halo_rows_;
   const std::byte* input_;
+  std::byte* output_;
   bool input_packed_;
+  Lookahead ahead_;
 };
 
 }  // namespace

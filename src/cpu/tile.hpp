@@ -15,6 +15,8 @@ struct FilterJob {
   const RowKernels& kernels;
   const ConstView& input;
   const View& output;
+  /// Worth it for dense rows that are not in the cache already.
+  bool look_ahead;
 };
 
 /// Pixel columns [begin, end).

@@ -45,12 +45,15 @@ Resources::Resources(const DeviceInfo& device, std::unique_ptr<driver::Context> 
       buffers(*context, device.memory_bytes / 8),
       kernels(*context) {}
 
-std::shared_ptr<const FilterKernels> Resources::filter_kernels(const FilterPlan& plan, const Situation& situation, Trace* trace) {
+std::shared_ptr<const FilterKernels> Resources::filter_kernels(const FilterPlan& plan,
+                                                               const Situation& situation,
+                                                               Trace* trace) {
   const std::pair key{structure_of(plan), situation};
   std::unique_lock lock{mutex_};
   if (const auto known = filters_.find(key); known != filters_.end()) return known->second;
   lock.unlock();
-  auto made = std::make_shared<const FilterKernels>(plan, situation, info, context->traits(), kernels, trace);
+  auto made = std::make_shared<const FilterKernels>(plan, situation, info, context->traits(),
+                                                    kernels, trace);
   lock.lock();
   return filters_.emplace(key, std::move(made)).first->second;
 }

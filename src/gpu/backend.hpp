@@ -17,7 +17,8 @@ class Resources {
   Resources(const DeviceInfo& device, std::unique_ptr<driver::Context> opened);
 
   /// Planned and compiled on first use.
-  std::shared_ptr<const FilterKernels> filter_kernels(const FilterPlan& plan, const Situation& situation, Trace* trace);
+  std::shared_ptr<const FilterKernels> filter_kernels(const FilterPlan& plan,
+                                                      const Situation& situation, Trace* trace);
 
   const DeviceInfo& info;
   std::unique_ptr<driver::Context> context;

@@ -34,7 +34,8 @@ void TileWork::add(std::int64_t items, double instructions, double local_quads) 
   const auto warps = static_cast<double>(ceil_div(items, warp));
   issue_ += warps * (instructions + local_quads) / 4;
   local_ += warps * local_quads * 4;
-  serial_ += static_cast<double>(ceil_div(items, threads_)) * (instructions + 1.4 * local_quads) * cycles_per_instruction;
+  serial_ += static_cast<double>(ceil_div(items, threads_)) * (instructions + 1.4 * local_quads) *
+             cycles_per_instruction;
 }
 
 void TileWork::add_loading(std::int64_t starts, std::int64_t pixels, std::int64_t waits) {
@@ -48,8 +49,11 @@ double TileWork::effort() const { return combined({issue_, local_, 0.3 * serial_
 int TileWork::resident_groups(const Target& target, std::int64_t local_bytes) const {
   constexpr std::int64_t reserved_bytes = 1024;
   constexpr std::int64_t unit_registers = 1 << 16;
-  const std::int64_t by_registers = unit_registers / (round_up(registers_, 8) * round_up(threads_, warp));
-  return static_cast<int>(std::clamp<std::int64_t>(target.unit_local_bytes / (local_bytes + reserved_bytes), 1, std::min<std::int64_t>(by_registers, 16)));
+  const std::int64_t by_registers =
+      unit_registers / (round_up(registers_, 8) * round_up(threads_, warp));
+  return static_cast<int>(
+      std::clamp<std::int64_t>(target.unit_local_bytes / (local_bytes + reserved_bytes), 1,
+                               std::min<std::int64_t>(by_registers, 16)));
 }
 
 double TileWork::cycles(const Group& group, const Target& target, std::int64_t local_bytes) const {
@@ -60,13 +64,16 @@ double TileWork::cycles(const Group& group, const Target& target, std::int64_t l
 
   // Narrow rows waste parts of cache lines, and halos are read again from the cache.
   const double waste = 2.5 / width_ + 0.09 * (loaded_pixels_ / pixels - 1);
-  const std::int64_t pixel_bytes = group.channels * size_of(group.input.dtype) + group.output_channels() * size_of(group.output.dtype);
-  const double memory = share * pixels * static_cast<double>(pixel_bytes) * (1 + waste) / bytes_per_cycle;
+  const std::int64_t pixel_bytes = group.channels * size_of(group.input.dtype) +
+                                   group.output_channels() * size_of(group.output.dtype);
+  const double memory =
+      share * pixels * static_cast<double>(pixel_bytes) * (1 + waste) / bytes_per_cycle;
   const double latency = serial_ + cycles_per_group;
   // The phases of few groups overlap less well, and local memory is taken from the cache.
-  const double friction = 1 + 0.14 / resident + static_cast<double>(local_bytes) / (4700.0 * threads_);
-  return combined({issue_, local_, memory, latency / resident}) * groups * friction + 0.1 * latency +
-         code_ * cycles_per_new_instruction + cycles_per_launch;
+  const double friction =
+      1 + 0.14 / resident + static_cast<double>(local_bytes) / (4700.0 * threads_);
+  return combined({issue_, local_, memory, latency / resident}) * groups * friction +
+         0.1 * latency + code_ * cycles_per_new_instruction + cycles_per_launch;
 }
 
 }  // namespace heddle::gpu

@@ -11,7 +11,8 @@ namespace heddle::gpu {
 
 class TileWork {
  public:
-  TileWork(int width, int height, int threads) : width_(width), height_(height), threads_(threads) {}
+  TileWork(int width, int height, int threads)
+      : width_(width), height_(height), threads_(threads) {}
 
   /// A phase in which the threads share `items`, each of so many instructions and of so many
   /// four-float accesses to local memory.
@@ -27,7 +28,8 @@ class TileWork {
   /// How many groups fit on one compute unit.
   [[nodiscard]] int resident_groups(const Target& target, std::int64_t local_bytes) const;
   /// Clock cycles for an image of the target's size class.
-  [[nodiscard]] double cycles(const Group& group, const Target& target, std::int64_t local_bytes) const;
+  [[nodiscard]] double cycles(const Group& group, const Target& target,
+                              std::int64_t local_bytes) const;
 
  private:
   int width_;

@@ -55,7 +55,9 @@ class GpuExecutor final : public Executor {
     if (!is_resident(op)) return false;
     return std::visit(
         Overloaded{[&](const FilterOp& filter) {
-                     return programs_.contains({filter.plan().id, situation_of(filter, region_of(filter.input), region_of(filter.output))});
+                     return programs_.contains(
+                         {filter.plan().id,
+                          situation_of(filter, region_of(filter.input), region_of(filter.output))});
                    },
                    [&](const CopyOp& copy) {
                      return whole_copy(copy.input, copy.output).is_compiled(copy_kernels_);
@@ -145,7 +147,8 @@ class GpuExecutor final : public Executor {
     // A program that makes a new pipeline for each call must not grow. The oldest plan goes first.
     constexpr std::size_t max_programs = 128;
     if (programs_.size() == max_programs) programs_.erase(programs_.begin());
-    auto program = std::make_shared<const FilterProgram>(plan, device_.filter_kernels(plan, situation, trace), device_.buffers, *stream_);
+    auto program = std::make_shared<const FilterProgram>(
+        plan, device_.filter_kernels(plan, situation, trace), device_.buffers, *stream_);
     return programs_.emplace(key, std::move(program)).first->second;
   }
 

@@ -7,17 +7,19 @@
 
 namespace heddle::gpu {
 
-FilterKernels::FilterKernels(const FilterPlan& plan, const Situation& situation, const DeviceInfo& device, const driver::Traits& traits,
+FilterKernels::FilterKernels(const FilterPlan& plan, const Situation& situation,
+                             const DeviceInfo& device, const driver::Traits& traits,
                              KernelCache& cache, Trace* trace, const Overrides& overrides) {
   constexpr auto other_argument_bytes = static_cast<std::int64_t>(sizeof(FilterArguments) + 64);
-  Target target{traits.dialect,
-                device.local_memory_bytes,
-                traits.unit_local_bytes,
-                device.units,
-                static_cast<int>(std::bit_floor(static_cast<unsigned>(device.max_group_size))),
-                std::min((traits.max_argument_bytes - other_argument_bytes) / 4, max_argument_weights - 2),
-                situation.size,
-                overrides};
+  Target target{
+      traits.dialect,
+      device.local_memory_bytes,
+      traits.unit_local_bytes,
+      device.units,
+      static_cast<int>(std::bit_floor(static_cast<unsigned>(device.max_group_size))),
+      std::min((traits.max_argument_bytes - other_argument_bytes) / 4, max_argument_weights - 2),
+      situation.size,
+      overrides};
   // Only a compiled kernel tells how many threads its registers leave room for.
   for (; kernels.empty(); target.max_threads /= 2) {
     passes = plan_passes(plan, situation.input, situation.output, target);
@@ -37,7 +39,9 @@ std::string structure_of(const FilterPlan& plan) {
   };
   add(plan.before);
   for (const Stencil& s : plan.stencils) {
-    text += fmt::format(" s{} {} {} {} {} {} {}", static_cast<int>(s.kind), static_cast<int>(s.border), s.width, s.height, s.anchor_x, s.anchor_y, s.skips_zeros);
+    text +=
+        fmt::format(" s{} {} {} {} {} {} {}", static_cast<int>(s.kind), static_cast<int>(s.border),
+                    s.width, s.height, s.anchor_x, s.anchor_y, s.skips_zeros);
     add(s.after);
   }
   return text;

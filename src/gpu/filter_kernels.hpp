@@ -19,8 +19,9 @@ struct Situation {
 };
 
 struct FilterKernels {
-  FilterKernels(const FilterPlan& plan, const Situation& situation, const DeviceInfo& device, const driver::Traits& traits,
-                KernelCache& cache, Trace* trace, const Overrides& overrides = {});
+  FilterKernels(const FilterPlan& plan, const Situation& situation, const DeviceInfo& device,
+                const driver::Traits& traits, KernelCache& cache, Trace* trace,
+                const Overrides& overrides = {});
 
   std::vector<Pass> passes;
   std::vector<const driver::Kernel*> kernels;

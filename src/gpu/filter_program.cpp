@@ -22,10 +22,12 @@ Format format_of(const ConstView& view, const Region& region) {
 }  // namespace
 
 Situation situation_of(const FilterOp& op, const Region& input, const Region& output) {
-  return {format_of(op.input, input), format_of(op.output, output), size_class_of(op.input.shape()[0], op.input.shape()[1])};
+  return {format_of(op.input, input), format_of(op.output, output),
+          size_class_of(op.input.shape()[0], op.input.shape()[1])};
 }
 
-FilterProgram::FilterProgram(const FilterPlan& plan, std::shared_ptr<const FilterKernels> compiled, BufferPool& pool, driver::Stream& stream)
+FilterProgram::FilterProgram(const FilterPlan& plan, std::shared_ptr<const FilterKernels> compiled,
+                             BufferPool& pool, driver::Stream& stream)
     : compiled_(std::move(compiled)) {
   const std::vector<float> all = weights_of(plan);
   const float* next = all.data();
@@ -49,7 +51,8 @@ void FilterProgram::run(const Shape& shape, const Region& input, const Region& o
   if (passes().size() > 1) {
     std::int64_t halo = 0;
     for (const Pass& pass : passes()) halo += pass.halo_rows;
-    const std::int64_t row_bytes = shape[1] * passes().front().output_channels * size_of(DType::f32);
+    const std::int64_t row_bytes =
+        shape[1] * passes().front().output_channels * size_of(DType::f32);
     bands = ceil_div(rows.count, std::max(band_bytes / row_bytes, 8 * halo + 1));
   }
   for (std::int64_t band = 0; band < bands; ++band) {

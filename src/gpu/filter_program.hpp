@@ -11,7 +11,8 @@ namespace heddle::gpu {
 class FilterProgram {
  public:
   /// Uploads weights through `stream`, and waits for that.
-  FilterProgram(const FilterPlan& plan, std::shared_ptr<const FilterKernels> compiled, BufferPool& pool, driver::Stream& stream);
+  FilterProgram(const FilterPlan& plan, std::shared_ptr<const FilterKernels> compiled,
+                BufferPool& pool, driver::Stream& stream);
 
   /// Makes `rows` of `output`. `input` holds rows_read(plan, rows) at least.
   void run(const Shape& shape, const Region& input, const Region& output, Rows rows,

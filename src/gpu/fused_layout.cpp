@@ -62,10 +62,12 @@ void add_work(TileWork& work, const FusedStep& step, bool last) {
   const Stencil& stencil = step.stencil;
   const int channels = step.block_channels;
   const int quads_made = step.block_height * step.block_width / 4;
-  const std::int64_t quads = (step.block_height + stencil.height - 1) * quads_read(step) + (last ? 0 : quads_made);
+  const std::int64_t quads =
+      (step.block_height + stencil.height - 1) * quads_read(step) + (last ? 0 : quads_made);
   const double storing = last ? quads_made * (9.5 + 6.5 * channels) : 0;
   work.add(step.blocks_across * step.blocks_down * stencil.channels / channels,
-           80 + static_cast<double>(operations(step) * channels) + storing, static_cast<double>(quads * channels));
+           80 + static_cast<double>(operations(step) * channels) + storing,
+           static_cast<double>(quads * channels));
   work.add_code(static_cast<double>(operations(step) * channels) + storing);
   work.use_registers(std::ssize(stencil.weights) > 32 || quads_made * channels > 8 ? 80 : 64);
 }
@@ -142,11 +144,15 @@ bool complete(FusedLayout& layout, const Group& group, const Target& target) {
   const std::int64_t words = group.channels * size_of(group.input.dtype);
   const auto loads = static_cast<double>(4 * words) / std::max(layout.load_alignment, 4);
   const int planes = layout.steps.front().stencil.channels;
-  work.add(items, 11 + (group.input.dtype == DType::f32 ? 1 : 30) * group.channels + 2 * loads, planes + 0.5 * loads * static_cast<double>(words) / 4);
+  work.add(items, 11 + (group.input.dtype == DType::f32 ? 1 : 30) * group.channels + 2 * loads,
+           planes + 0.5 * loads * static_cast<double>(words) / 4);
   work.add_loading(1, 4 * items, ceil_div(ceil_div(items, layout.threads), 36 / (words + 1)));
   if (layout.staged) {
-    const std::int64_t row_words = layout.tile_width * group.output_channels() * size_of(group.output.dtype) / 4;
-    work.add(std::int64_t{32} * layout.tile_height, 100 + 6.0 * static_cast<double>(ceil_div(row_words, 32)), static_cast<double>(row_words) / 32);
+    const std::int64_t row_words =
+        layout.tile_width * group.output_channels() * size_of(group.output.dtype) / 4;
+    work.add(std::int64_t{32} * layout.tile_height,
+             100 + 6.0 * static_cast<double>(ceil_div(row_words, 32)),
+             static_cast<double>(row_words) / 32);
   }
   layout.groups = work.resident_groups(target, layout.local_bytes);
   layout.cycles = work.cycles(group, target, layout.local_bytes);
@@ -165,7 +171,8 @@ FusedLayout start_layout(const Group& group, int longest_whole, bool shifted) {
     layout.load_alignment = layout.load_alignment > 4 ? layout.load_alignment / 2 : 1;
   }
   const int alignment = group.output.alignment;
-  layout.staged = alignment > 0 && alignment < quad_alignment(group.output.dtype, group.output_channels());
+  layout.staged =
+      alignment > 0 && alignment < quad_alignment(group.output.dtype, group.output_channels());
   return layout;
 }
 
@@ -184,7 +191,8 @@ std::optional<FusedLayout> lay_out_fused(const Group& group, const Target& targe
             layout.tile_width = width;
             layout.tile_height = height;
             layout.threads = std::min(threads, target.max_threads);
-            if (complete(layout, group, target) && (!best || layout.cycles < best->cycles)) best = layout;
+            if (complete(layout, group, target) && (!best || layout.cycles < best->cycles))
+              best = layout;
           }
         }
       }

@@ -55,7 +55,8 @@ std::vector<int> choices(std::optional<int> forced, std::vector<int> usual) {
 std::vector<float> weights_of(const FilterPlan& plan) {
   std::vector<float> weights;
   const auto add = [&](const std::vector<PointStep>& steps) {
-    for (const PointStep& step : steps) weights.insert(weights.end(), step.values.begin(), step.values.begin() + value_count(step));
+    for (const PointStep& step : steps)
+      weights.insert(weights.end(), step.values.begin(), step.values.begin() + value_count(step));
   };
   add(plan.before);
   for (const Stencil& stencil : plan.stencils) {

@@ -28,8 +28,10 @@ struct WideLayout {
     return ceil_div(tile_length() + piece_taps - 1, 4) | 1;
   }
   [[nodiscard]] std::int64_t local_bytes() const {
-    const std::int64_t held_rows = transposed ? tile_length() + piece_taps - 1 : tile_lines + piece_lines - 1;
-    return 16 * ((tile_lines + piece_lines - 1) * pitch() + piece_lines * ceil_div(piece_taps, 4) + ceil_div(held_rows, 2));
+    const std::int64_t held_rows =
+        transposed ? tile_length() + piece_taps - 1 : tile_lines + piece_lines - 1;
+    return 16 * ((tile_lines + piece_lines - 1) * pitch() + piece_lines * ceil_div(piece_taps, 4) +
+                 ceil_div(held_rows, 2));
   }
 };
 
@@ -41,7 +43,8 @@ bool cut_window(WideLayout& layout, const Target& target) {
   layout.piece_taps = ceil_div(layout.window_taps, ceil_div(layout.window_taps, max_piece_taps));
   // The order of the sum allows several lines in a piece only if they are whole.
   layout.piece_lines = layout.piece_taps == layout.window_taps ? layout.window_lines : 1;
-  for (std::int64_t pieces = 2; layout.local_bytes() > budget && layout.piece_lines > 1; pieces += 1 + pieces / 8) {
+  for (std::int64_t pieces = 2; layout.local_bytes() > budget && layout.piece_lines > 1;
+       pieces += 1 + pieces / 8) {
     layout.piece_lines = ceil_div(layout.window_lines, pieces);
   }
   return layout.local_bytes() <= budget;
@@ -50,14 +53,16 @@ bool cut_window(WideLayout& layout, const Target& target) {
 void estimate(WideLayout& layout, const Group& group, const Target& target) {
   const std::int64_t across = ceil_div(layout.window_taps, layout.piece_taps);
   const std::int64_t pieces = across * ceil_div(layout.window_lines, layout.piece_lines);
-  const std::int64_t held = (layout.tile_lines + layout.piece_lines - 1) * round_up(layout.tile_length() + layout.piece_taps - 1, 32);
+  const std::int64_t held = (layout.tile_lines + layout.piece_lines - 1) *
+                            round_up(layout.tile_length() + layout.piece_taps - 1, 32);
   const auto lines = static_cast<double>(across * layout.window_lines);
   const auto taps = static_cast<double>(layout.piece_taps);
   TileWork work{layout.tile_width(), layout.tile_height(), layout.threads};
   work.add_code(taps * layout.run + 10 * layout.run);
   work.use_registers(48 + layout.run);
   work.add(held * pieces, 10, 0.3 * group.channels);
-  work.add_loading(2 * pieces, held * pieces, pieces * ceil_div(held, std::int64_t{12} * layout.threads));
+  work.add_loading(2 * pieces, held * pieces,
+                   pieces * ceil_div(held, std::int64_t{12} * layout.threads));
   work.add(layout.threads, lines * (taps * layout.run + 8), lines * (layout.run + 1.25 * taps) / 4);
   work.add(std::int64_t{layout.threads} * layout.run, 20, 1.5 * group.channels);
   layout.groups = work.resident_groups(target, layout.local_bytes());
@@ -86,13 +91,16 @@ WideLayout lay_out(const Group& group, const Target& target) {
       }
     }
   }
-  if (!best) fail_device("filter: the device has only {} bytes of local memory", target.group_local_bytes);
+  if (!best)
+    fail_device("filter: the device has only {} bytes of local memory", target.group_local_bytes);
   return *best;
 }
 
 }  // namespace
 
-double wide_cycles(const Group& group, const Target& target) { return lay_out(group, target).cycles; }
+double wide_cycles(const Group& group, const Target& target) {
+  return lay_out(group, target).cycles;
+}
 
 Pass make_wide_pass(const Group& group, const Target& target) {
   const Stencil& stencil = group.stencils.front();

@@ -45,7 +45,9 @@ TEST(Arguments, OfCalls) {
   std::vector<float> floats(12);
   std::vector<double> doubles(12);
   const View image = view(floats, {3, 4});
-  expect_error("4x3, but this pipeline turns 3x4 into 3x4", [&] { filter(queue, {}, image, view(floats, {4, 3})); });
+  expect_error("4x3, but this pipeline turns 3x4 into 3x4", [&] {
+    filter(queue, {}, image, view(floats, {4, 3}));
+  });
   expect_error("not f64", [&] { filter(queue, {}, view(doubles, {3, 4}), image); });
   expect_error("overlap", [&] { filter(queue, {}, image, view(floats.data(), {3, 4}, 0)); });
   expect_error("3x4 f64", [&] { copy(queue, view(doubles, {3, 4}), image); });
@@ -53,13 +55,15 @@ TEST(Arguments, OfCalls) {
 }
 
 TEST(Arguments, OfDevices) {
-  for (const char* id : {"gpu", "cuda:", "cuda:x", "opencl:-1", ""}) expect_error("unknown device", [&] { Queue{id}; });
+  for (const char* id : {"gpu", "cuda:", "cuda:x", "opencl:-1", ""})
+    expect_error("unknown device", [&] { Queue{id}; });
   expect_error<DeviceError>("cuda:99: no such device", [] { Queue{"cuda:99"}; });
   expect_error<DeviceError>("opencl:99: no such device", [] { Queue{"opencl:99"}; });
 }
 
 TEST(Platforms, HaveDevicesOrSayWhyNot) {
-  for (const Platform& platform : platforms()) EXPECT_NE(platform.devices.empty(), platform.problem.empty()) << platform.name;
+  for (const Platform& platform : platforms())
+    EXPECT_NE(platform.devices.empty(), platform.problem.empty()) << platform.name;
   for (const Device& device : devices()) EXPECT_EQ(Device{device.id()}, device);
   EXPECT_EQ(devices().front().id(), "cpu");
   EXPECT_EQ(devices().back().id(), "reference");

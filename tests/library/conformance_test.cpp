@@ -43,7 +43,9 @@ TEST(InstructionSets, EachConforms) {
     bool is_new = false;
     with_this_target([&] { is_new = used.insert(cpu::row_kernels().instruction_set).second; });
     if (!is_new) continue;
-    const RunFilter run = [&](auto&&... arguments) { with_this_target([&] { run_on(queue)(arguments...); }); };
+    const RunFilter run = [&](auto&&... arguments) {
+      with_this_target([&] { run_on(queue)(arguments...); });
+    };
     for (const FilterCase& test : filter_cases(3000, scaled(120), 100)) {
       EXPECT_TRUE(conforms(test, Device{"cpu"}, run)) << hwy::TargetName(targets & -targets);
     }
@@ -65,10 +67,13 @@ TEST(TheSuite, CatchesWrongExecutors) {
   Queue queue{"cpu"};
   const FilterCase test{"blur", Pipeline{}.gaussian(1), {20, 30, 3}};
   const auto message_with = [&](const std::function<void(const ConstView&, const View&)>& damage) {
-    return std::string{conforms(test, Device{"cpu"}, [&](const Pipeline& pipeline, const ConstView& input, const View& output) {
-             run_on(queue)(pipeline, input, output);
-             damage(input, output);
-           }).message()};
+    return std::string{
+        conforms(test, Device{"cpu"},
+                 [&](const Pipeline& pipeline, const ConstView& input, const View& output) {
+                   run_on(queue)(pipeline, input, output);
+                   damage(input, output);
+                 })
+            .message()};
   };
   const auto first_sample = [](const ConstView& image) -> float& {
     return *reinterpret_cast<float*>(const_cast<std::byte*>(image.data()));
@@ -77,9 +82,13 @@ TEST(TheSuite, CatchesWrongExecutors) {
     EXPECT_NE(message_with(damage).find(finding), std::string::npos) << finding;
   };
   EXPECT_EQ(message_with([](auto&, auto&) {}), "");
-  expect_caught("reference", [&](auto& input, auto& output) { run_on(queue)(Pipeline{}.gaussian(1, Border::reflect), input, output); });
+  expect_caught("reference", [&](auto& input, auto& output) {
+    run_on(queue)(Pipeline{}.gaussian(1, Border::reflect), input, output);
+  });
   expect_caught("reference", [&](auto&, auto& output) { first_sample(output) *= 1.0001F; });
-  expect_caught("bits", [&](auto&, auto& output) { first_sample(output) = std::nextafter(first_sample(output), 1e9F); });
+  expect_caught("bits", [&](auto&, auto& output) {
+    first_sample(output) = std::nextafter(first_sample(output), 1e9F);
+  });
   expect_caught("outside", [](auto&, auto& output) { output.data()[output.bytes()] = {}; });
   expect_caught("input", [&](auto& input, auto&) { first_sample(input) += 1; });
 }

@@ -27,7 +27,8 @@ constexpr float infinity = std::numeric_limits<float>::infinity();
 class Filter : public OnEachDevice {
  protected:
   template <class Out, class In>
-  static std::vector<Out> run(const Pipeline& pipeline, const std::vector<In>& input, const Shape& shape) {
+  static std::vector<Out> run(const Pipeline& pipeline, const std::vector<In>& input,
+                              const Shape& shape) {
     const Shape output_shape = pipeline.output_shape(shape);
     std::vector<Out> output(output_shape.size());
     Queue queue{device()};
@@ -35,7 +36,8 @@ class Filter : public OnEachDevice {
     return output;
   }
 
-  /// Runs on a copy of `block` in the device's own memory, through the views that `cut` makes of it.
+  /// Runs on a copy of `block` in the device's own memory, through the views that `cut` makes of
+  /// it.
   template <class Cut>
   static void run_within(const Pipeline& pipeline, const View& block, const Cut& cut) {
     const View resident = allocate(device(), block.dtype(), block.shape());
@@ -49,7 +51,8 @@ class Filter : public OnEachDevice {
 
 TEST_P(Filter, BordersMeanWhatTheyDoInSciPy) {
   const auto three_before = [](Border border) {
-    return run<float>(Pipeline{}.separable({1, 0, 0, 0, 0, 0, 0}, {1}, border), Floats{1, 2, 3, 4}, {1, 4});
+    return run<float>(Pipeline{}.separable({1, 0, 0, 0, 0, 0, 0}, {1}, border), Floats{1, 2, 3, 4},
+                      {1, 4});
   };
   EXPECT_THAT(three_before(Border::mirror), ElementsAre(4, 3, 2, 1));
   EXPECT_THAT(three_before(Border::reflect), ElementsAre(3, 2, 1, 1));
@@ -60,23 +63,30 @@ TEST_P(Filter, BordersMeanWhatTheyDoInSciPy) {
 
 TEST_P(Filter, EvenKernelsAreAnchoredAsInSciPy) {
   const Floats impulse{0, 1, 0, 0};
-  EXPECT_THAT(run<float>(Pipeline{}.correlate({{1, 2}}, Border::zero), impulse, {1, 4}), ElementsAre(0, 2, 1, 0));
-  EXPECT_THAT(run<float>(Pipeline{}.convolve({{1, 2}}, Border::zero), impulse, {1, 4}), ElementsAre(1, 2, 0, 0));
+  EXPECT_THAT(run<float>(Pipeline{}.correlate({{1, 2}}, Border::zero), impulse, {1, 4}),
+              ElementsAre(0, 2, 1, 0));
+  EXPECT_THAT(run<float>(Pipeline{}.convolve({{1, 2}}, Border::zero), impulse, {1, 4}),
+              ElementsAre(1, 2, 0, 0));
 }
 
 TEST_P(Filter, RoundsHalfToEvenAndSaturates) {
-  const Floats values{0.5, 1.5, 2.5, 254.5, 255.5, -0.6F, 7e4, 3e9, infinity, -infinity, not_a_number};
+  const Floats values{0.5, 1.5, 2.5,      254.5,     255.5,       -0.6F,
+                      7e4, 3e9, infinity, -infinity, not_a_number};
   const Shape shape{1, 11};
-  EXPECT_THAT(run<std::uint8_t>({}, values, shape), ElementsAre(0, 2, 2, 254, 255, 0, 255, 255, 255, 0, 0));
-  EXPECT_THAT(run<std::uint16_t>({}, values, shape), ElementsAre(0, 2, 2, 254, 256, 0, 65535, 65535, 65535, 0, 0));
+  EXPECT_THAT(run<std::uint8_t>({}, values, shape),
+              ElementsAre(0, 2, 2, 254, 255, 0, 255, 255, 255, 0, 0));
+  EXPECT_THAT(run<std::uint16_t>({}, values, shape),
+              ElementsAre(0, 2, 2, 254, 256, 0, 65535, 65535, 65535, 0, 0));
 }
 
 TEST_P(Filter, NanDoesNotSpreadThroughAZeroWeight) {
-  EXPECT_THAT(run<float>(Pipeline{}.correlate({{0, 1, 0}}), Floats{1, not_a_number, 3}, {1, 3}), ElementsAre(1, IsNan(), 3));
+  EXPECT_THAT(run<float>(Pipeline{}.correlate({{0, 1, 0}}), Floats{1, not_a_number, 3}, {1, 3}),
+              ElementsAre(1, IsNan(), 3));
 }
 
 TEST_P(Filter, ABoxOfHugeValuesStaysFinite) {
-  EXPECT_THAT(run<float>(Pipeline{}.box(3), Floats(9, 3e38F), {3, 3}), Each(testing::FloatEq(3e38F)));
+  EXPECT_THAT(run<float>(Pipeline{}.box(3), Floats(9, 3e38F), {3, 3}),
+              Each(testing::FloatEq(3e38F)));
 }
 
 TEST_P(Filter, AViewDoesNotReadItsParent) {
@@ -96,7 +106,9 @@ TEST_P(Filter, AViewDoesNotReadItsParent) {
 }
 
 TEST_P(Filter, SixteenBitValuesDoNotClip) {
-  EXPECT_THAT(run<std::uint16_t>(Pipeline{}.gaussian(2, 9), std::vector<std::uint16_t>(10000, 65535), {100, 100}), Each(65535));
+  EXPECT_THAT(run<std::uint16_t>(Pipeline{}.gaussian(2, 9),
+                                 std::vector<std::uint16_t>(10000, 65535), {100, 100}),
+              Each(65535));
 }
 
 TEST_P(Filter, OddWidthsWithThreeChannelsHaveNoStripes) {
@@ -104,7 +116,8 @@ TEST_P(Filter, OddWidthsWithThreeChannelsHaveNoStripes) {
   Bytes image(37 * row);
   for (std::size_t y = 0; y < 37; ++y) std::fill_n(&image[y * row], row, 6 * y);
   const Bytes result = run<std::uint8_t>(Pipeline{}.gaussian(0.8), image, {37, 641, 3});
-  for (std::size_t y = 0; y < 37; ++y) EXPECT_THAT(std::span(&result[y * row], row), Each(result[y * row]));
+  for (std::size_t y = 0; y < 37; ++y)
+    EXPECT_THAT(std::span(&result[y * row], row), Each(result[y * row]));
   EXPECT_EQ(result[18 * row], 108);
 }
 
@@ -113,7 +126,9 @@ TEST_P(Filter, EveryKernelLengthIsAccepted) {
   const bool all = device().id() == "cpu" || scaled(1) > 1;
   for (std::int64_t n = 1; n <= 100; n += all ? 1 : 33) {
     for (const Kernel& ones : {Kernel{1, n, Floats(n, 1)}, Kernel{n, 1, Floats(n, 1)}}) {
-      EXPECT_EQ(run<float>(Pipeline{}.correlate(ones, Border::zero), Floats(10000, 1), {100, 100})[5050], n);
+      EXPECT_EQ(
+          run<float>(Pipeline{}.correlate(ones, Border::zero), Floats(10000, 1), {100, 100})[5050],
+          n);
     }
   }
 }
@@ -143,7 +158,9 @@ TEST_P(Filter, AnImageMayBeSmallerThanATileOrTheKernel) {
   Queue queue{device()};
   for (const Shape& shape : {Shape{1, 1}, Shape{7, 1}, Shape{1, 7}, Shape{217, 130}}) {
     EXPECT_THAT(run<std::uint8_t>(blur, Bytes(shape.size(), 9), shape), Each(9));
-    EXPECT_TRUE(conforms({"small", blur, shape, DType::u8, DType::u8, Layout::dense, Layout::dense, true, true}, device(), run_on(queue)));
+    EXPECT_TRUE(conforms(
+        {"small", blur, shape, DType::u8, DType::u8, Layout::dense, Layout::dense, true, true},
+        device(), run_on(queue)));
   }
 }
 
@@ -156,7 +173,9 @@ TEST_P(Filter, AnEmptyImageIsFine) {
 TEST_P(Filter, OverlappingViewsGiveTheRightResult) {
   const Pipeline blur = Pipeline{}.gaussian(1, 5, Border::wrap);
   for (const std::int64_t shift : {0, 3}) {
-    const auto cut = [&](const View& all) { return std::pair{all.slice(0, 0, 600), all.slice(0, shift, 600)}; };
+    const auto cut = [&](const View& all) {
+      return std::pair{all.slice(0, 0, 600), all.slice(0, shift, 600)};
+    };
     const View original = random_image(DType::f32, {603, 500}, 1);
     const View on_host = random_image(DType::f32, {603, 500}, 1);
     const View on_device = random_image(DType::f32, {603, 500}, 1);
@@ -174,7 +193,9 @@ TEST_P(Filter, FusedStagesEqualTheSameStagesOneByOne) {
   Floats input(shape.size());
   copy_now(noise, view(input, shape));
   const std::array<std::function<Pipeline(const Pipeline&)>, 4> stages{
-      [](auto& p) { return p.correlate({{1, -2}, {3, 0.5}}, Border::reflect); },
+      [](auto& p) {
+        return p.correlate({{1, -2}, {3, 0.5}}, Border::reflect);
+      },
       [](auto& p) { return p.scale(0.3F, 11); }, [](auto& p) { return p.sobel(Border::zero); },
       [](auto& p) { return p.box(3, Border::wrap); }};
   Pipeline fused;
@@ -204,7 +225,8 @@ TEST_P(Filter, SubnormalsSurviveAProgramThatFlushesThem) {
 #endif
 
 TEST_P(Filter, AnImageMayPass2To31Samples) {
-  if (device().info().kind == "cpu" && device().id() != "cpu") GTEST_SKIP() << "too slow on this device";
+  if (device().info().kind == "cpu" && device().id() != "cpu")
+    GTEST_SKIP() << "too slow on this device";
   const Shape shape{33000, 66001};
   const View input = allocate(device(), DType::u8, shape);
   const View output = allocate(device(), DType::u8, shape);
@@ -215,7 +237,8 @@ TEST_P(Filter, AnImageMayPass2To31Samples) {
   upload(queue, tail, input.slice(0, shape[0] - 8, 8));
   filter(queue, blur, input, output).wait();
   // Rows of zeros come before the tail, so this part's own top edge changes nothing.
-  EXPECT_TRUE(verify(blur, input.slice(0, shape[0] - 12, 12), output.slice(0, shape[0] - 12, 12)).passed());
+  EXPECT_TRUE(
+      verify(blur, input.slice(0, shape[0] - 12, 12), output.slice(0, shape[0] - 12, 12)).passed());
 }
 
 INSTANTIATE_TEST_SUITE_P(, Filter, testing::ValuesIn(device_ids()), device_label);

@@ -20,7 +20,9 @@ class Memory : public OnEachDevice {};
 
 TEST_P(Memory, CopiesBetweenAnyLayouts) {
   std::mt19937 engine{7};
-  const auto below = [&](std::int64_t count) { return static_cast<std::int64_t>(engine() % count); };
+  const auto below = [&](std::int64_t count) {
+    return static_cast<std::int64_t>(engine() % count);
+  };
   Queue queue{device()};
   for (int round = 0; round < scaled(40); ++round) {
     const auto dtype = static_cast<DType>(below(10));
@@ -28,7 +30,8 @@ TEST_P(Memory, CopiesBetweenAnyLayouts) {
     const Shape shape{1 + below(round % 8 == 0 ? 3000 : 9), 1 + below(300), 1 + below(4)};
     const auto image = [&] {
       const auto layout = static_cast<Layout>(below(layout_count));
-      return GuardedImage{dtype, shape, layout, below(3) > 0 ? std::optional{device()} : std::nullopt};
+      return GuardedImage{dtype, shape, layout,
+                          below(3) > 0 ? std::optional{device()} : std::nullopt};
     };
     const View samples = random_image(dtype, shape, round);
     GuardedImage source = image();
@@ -43,14 +46,15 @@ TEST_P(Memory, CopiesBetweenAnyLayouts) {
 TEST_P(Memory, FillsAnyLayout) {
   Queue queue{device()};
   for (int layout = 0; layout < layout_count; ++layout) {
-    visit_dtype(std::array{DType::u8, DType::i16, DType::f64}[layout % 3], [&]<class T>(T /*zero*/) {
-      const GuardedImage image{dtype_of<T>, {5, 12, 4}, static_cast<Layout>(layout), device()};
-      const auto value = static_cast<T>(-1234);
-      fill(queue, image.view(), value).wait();
-      const View samples = image.samples();
-      EXPECT_THAT(std::span(reinterpret_cast<const T*>(samples.data()), 240), Each(value));
-      EXPECT_TRUE(image.guards_intact());
-    });
+    visit_dtype(
+        std::array{DType::u8, DType::i16, DType::f64}[layout % 3], [&]<class T>(T /*zero*/) {
+          const GuardedImage image{dtype_of<T>, {5, 12, 4}, static_cast<Layout>(layout), device()};
+          const auto value = static_cast<T>(-1234);
+          fill(queue, image.view(), value).wait();
+          const View samples = image.samples();
+          EXPECT_THAT(std::span(reinterpret_cast<const T*>(samples.data()), 240), Each(value));
+          EXPECT_TRUE(image.guards_intact());
+        });
   }
 }
 
@@ -99,7 +103,11 @@ TEST_P(Memory, AnArrayMayBeDroppedWhileInUse) {
 }
 
 TEST_P(Memory, TooLargeAnArrayIsAnErrorAndTheDeviceGoesOn) {
-  EXPECT_THAT([] { (Array<float>{device(), {1 << 24, 1 << 24}}); }, ThrowsMessage<DeviceError>(HasSubstr(device().id())));
+  EXPECT_THAT(
+      [] {
+        (Array<float>{device(), {1 << 24, 1 << 24}});
+      },
+      ThrowsMessage<DeviceError>(HasSubstr(device().id())));
   Queue queue{device()};
   Array<float> small{device(), {4}};
   std::vector<float> values(4);
@@ -121,14 +129,16 @@ TEST_P(GpuMemory, IsReusedOnceItIsFree) {
   Queue{device(), {.blocking = true}}.wait();
   std::vector<View> again;
   std::vector<const driver::Buffer*> buffers;
-  for (int i = 0; i < 2; ++i) buffers.push_back(&gpu::buffer_of(again.emplace_back(allocate(device(), DType::u8, {12340}))));
+  for (int i = 0; i < 2; ++i)
+    buffers.push_back(&gpu::buffer_of(again.emplace_back(allocate(device(), DType::u8, {12340}))));
   EXPECT_THAT(buffers, testing::Contains(dropped));
 }
 
 TEST_P(GpuMemory, IsRefusedByAnotherDeviceAndByTheHost) {
   Array<float> array{device(), {4, 4}};
   Queue cpu{"cpu"};
-  EXPECT_THAT([&] { filter(cpu, {}, array, array); }, ThrowsMessage<InputError>(HasSubstr(device().id())));
+  EXPECT_THAT([&] { filter(cpu, {}, array, array); },
+              ThrowsMessage<InputError>(HasSubstr(device().id())));
   EXPECT_THAT([&] { (void)array.view().data(); }, ThrowsMessage<InputError>(HasSubstr("download")));
 }
 

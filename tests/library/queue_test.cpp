@@ -149,7 +149,8 @@ TEST_P(Queues, TimedEventsLieOnTheHostsClock) {
   EXPECT_EQ(phases, device().id() == "cpu" ? std::vector{Phase::kernel} : on_gpu);
   EXPECT_GE(event.seconds(), spans.back().seconds);
   Queue plain{device()};
-  EXPECT_THAT([&] { (void)filter(plain, {}, a_, b_).seconds(); }, ThrowsMessage<InputError>(HasSubstr("timed")));
+  EXPECT_THAT([&] { (void)filter(plain, {}, a_, b_).seconds(); },
+              ThrowsMessage<InputError>(HasSubstr("timed")));
 }
 
 TEST_P(Queues, ASequenceRunsOnlyWhenReplayed) {
@@ -214,7 +215,8 @@ TEST_P(KernelCaches, CompileOnceAndSurviveDamage) {
   driver::Context& context = *static_cast<gpu::Backend&>(device().backend()).resources().context;
   const auto compilations_in_a_new_process = [&] {
     Trace trace;
-    gpu::KernelCache{context}.get(gpu::DeviceCopy::source({4, 2, false, false}, context.traits().dialect, 64), &trace);
+    gpu::KernelCache{context}.get(
+        gpu::DeviceCopy::source({4, 2, false, false}, context.traits().dialect, 64), &trace);
     return trace.on_host.size();
   };
   EXPECT_EQ(compilations_in_a_new_process(), 1);

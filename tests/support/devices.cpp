@@ -26,7 +26,9 @@ int setting(const char* name, int fallback) {
   return text ? std::stoi(*text) : fallback;
 }
 
-std::vector<std::string> device_ids() { return comma_list("HEDDLE_TEST_DEVICES", "cpu,opencl,cuda"); }
+std::vector<std::string> device_ids() {
+  return comma_list("HEDDLE_TEST_DEVICES", "cpu,opencl,cuda");
+}
 
 std::vector<std::string> gpu_ids() {
   auto ids = device_ids();

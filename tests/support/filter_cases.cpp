@@ -16,12 +16,17 @@ namespace {
 /// Draws without the standard distributions, which differ between libraries.
 class Dice {
  public:
-  explicit Dice(std::uint32_t seed) : engine_(seed * 2654435761U + setting("HEDDLE_TEST_SEED", 1)) {}
+  explicit Dice(std::uint32_t seed)
+      : engine_(seed * 2654435761U + setting("HEDDLE_TEST_SEED", 1)) {}
 
   std::int64_t below(std::int64_t count) { return static_cast<std::int64_t>(engine_() % count); }
-  float between(float low, float high) { return low + (high - low) * static_cast<float>(engine_() >> 8) * 0x1p-24F; }
+  float between(float low, float high) {
+    return low + (high - low) * static_cast<float>(engine_() >> 8) * 0x1p-24F;
+  }
   template <class T>
-  T one_of(std::initializer_list<T> choices) { return choices.begin()[below(std::ssize(choices))]; }
+  T one_of(std::initializer_list<T> choices) {
+    return choices.begin()[below(std::ssize(choices))];
+  }
 
   /// Of both signs, and adding up to about 1, so that results seldom saturate.
   std::vector<float> weights(std::int64_t count, bool with_zeros = false) {
@@ -38,14 +43,18 @@ class Dice {
 
 constexpr int stage_kinds = 12;
 
-void add_stage(FilterCase& test, std::int64_t& channels, std::int64_t kind, Border border, Dice& dice) {
+void add_stage(FilterCase& test, std::int64_t& channels, std::int64_t kind, Border border,
+               Dice& dice) {
   Pipeline& pipeline = test.pipeline;
-  const auto side = [&] { return dice.one_of<std::int64_t>({1, 2, 3, 3, 3, 4, 5, 5, 7, 8, 11, 16, 23}); };
+  const auto side = [&] {
+    return dice.one_of<std::int64_t>({1, 2, 3, 3, 3, 4, 5, 5, 7, 8, 11, 16, 23});
+  };
   const std::int64_t width = dice.below(12) == 0 ? 97 + dice.below(120) : side();
   const std::int64_t height = width < 8 && dice.below(12) == 0 ? 60 + dice.below(80) : side();
   const float level = test.input_type == DType::u16 ? 30000 : 120;
   const auto note = [&](std::string_view name) {
-    test.description += fmt::format("{}({}x{}, border {}) ", name, width, height, static_cast<int>(border));
+    test.description +=
+        fmt::format("{}({}x{}, border {}) ", name, width, height, static_cast<int>(border));
   };
   if (kind <= 1) {
     const Kernel kernel{height, width, dice.weights(width * height, dice.below(3) == 0)};
@@ -57,13 +66,15 @@ void add_stage(FilterCase& test, std::int64_t& channels, std::int64_t kind, Bord
     note("separable");
   } else if (kind == 3) {
     const double sigma = dice.between(0.3F, 3);
-    pipeline = dice.below(2) == 0 ? pipeline.gaussian(sigma, border) : pipeline.gaussian(sigma, width | 1, border);
+    pipeline = dice.below(2) == 0 ? pipeline.gaussian(sigma, border)
+                                  : pipeline.gaussian(sigma, width | 1, border);
     note("gaussian");
   } else if (kind == 4) {
     pipeline = pipeline.box(width, border);
     note("box");
   } else if (kind <= 6) {
-    pipeline = kind == 5 ? pipeline.sobel(border) : pipeline.sobel(dice.one_of({Axis::x, Axis::y}), border);
+    pipeline = kind == 5 ? pipeline.sobel(border)
+                         : pipeline.sobel(dice.one_of({Axis::x, Axis::y}), border);
     note(kind == 5 ? "sobel" : "sobel-axis");
   } else if (kind <= 8) {
     const bool gray = kind == 8 && channels % 2 == 1;
@@ -88,9 +99,12 @@ std::vector<FilterCase> filter_cases(int first, int count, std::int64_t longest_
     FilterCase test;
     test.description = fmt::format("case {}: ", index);
     test.input_type = dice.one_of({DType::u8, DType::u16, DType::f32, DType::f32});
-    test.output_type = dice.one_of({test.input_type, test.input_type, DType::f32, DType::f32, DType::u8, DType::u16});
+    test.output_type = dice.one_of(
+        {test.input_type, test.input_type, DType::f32, DType::f32, DType::u8, DType::u16});
     test.extreme = test.input_type == DType::f32 && dice.below(3) == 0;
-    const auto layout = [&] { return static_cast<Layout>(dice.below(2) == 0 ? dice.below(3) : dice.below(layout_count)); };
+    const auto layout = [&] {
+      return static_cast<Layout>(dice.below(2) == 0 ? dice.below(3) : dice.below(layout_count));
+    };
     test.input_layout = layout();
     test.output_layout = layout();
     test.input_on_device = dice.below(4) != 0;
@@ -108,15 +122,18 @@ std::vector<FilterCase> filter_cases(int first, int count, std::int64_t longest_
 
     // Widths keep one remainder, so that a GPU compiles once for all the shapes.
     const std::int64_t remainder = dice.one_of({0, 1, 1, 2, 3});
-    for (const auto& [tallest, widest] : {std::pair{longest_side, longest_side}, {longest_side, 4}, {3, longest_side}, {9, 12}}) {
+    for (const auto& [tallest, widest] :
+         {std::pair{longest_side, longest_side}, {longest_side, 4}, {3, longest_side}, {9, 12}}) {
       const std::int64_t height = tallest - dice.below(std::max<std::int64_t>(tallest / 2, 3));
-      const std::int64_t width = std::max<std::int64_t>((widest - 1 - dice.below(widest / 2)) / 4 * 4 + remainder, remainder == 0 ? 4 : 1);
+      const std::int64_t width = std::max<std::int64_t>(
+          (widest - 1 - dice.below(widest / 2)) / 4 * 4 + remainder, remainder == 0 ? 4 : 1);
       FilterCase& shaped = cases.emplace_back(test);
       shaped.shape = {height, width, channels};
       shaped.verifiable = shaped.shape.size() < 200'000;
-      shaped.description += fmt::format("on {} {} (layout {}, device {}) to {} (layout {}, device {})", to_string(shaped.shape),
-                                        name_of(test.input_type), static_cast<int>(test.input_layout), test.input_on_device,
-                                        name_of(test.output_type), static_cast<int>(test.output_layout), test.output_on_device);
+      shaped.description += fmt::format(
+          "on {} {} (layout {}, device {}) to {} (layout {}, device {})", to_string(shaped.shape),
+          name_of(test.input_type), static_cast<int>(test.input_layout), test.input_on_device,
+          name_of(test.output_type), static_cast<int>(test.output_layout), test.output_on_device);
     }
   }
   return cases;
@@ -129,16 +146,20 @@ View random_image(DType dtype, const Shape& shape, std::uint32_t seed, bool extr
   Dice dice{seed};
   View image = allocate(dtype, shape);
   visit_dtype(dtype, [&]<class T>(T /*zero*/) {
-    const std::span samples{reinterpret_cast<T*>(image.data()), static_cast<std::size_t>(shape.size())};
+    const std::span samples{reinterpret_cast<T*>(image.data()),
+                            static_cast<std::size_t>(shape.size())};
     for (T& sample : samples) {
-      sample = std::is_integral_v<T> ? static_cast<T>(dice.below(1 << 16)) : static_cast<T>(dice.between(-40, 300));
+      sample = std::is_integral_v<T> ? static_cast<T>(dice.below(1 << 16))
+                                     : static_cast<T>(dice.between(-40, 300));
     }
     if constexpr (std::is_same_v<T, float>) {
       if (!extreme) return;
       // A stretch of subnormals, so that sums of them stay subnormal.
       for (float& sample : samples.first(samples.size() / 4)) sample *= 0x1p-140F;
       for (std::int64_t i = 0; i < shape.size() / 500 + 1; ++i) {
-        samples[dice.below(shape.size())] = dice.one_of({Limits::quiet_NaN(), Limits::infinity(), -Limits::infinity(), Limits::max(), -3e20F, -0.0F});
+        samples[dice.below(shape.size())] =
+            dice.one_of({Limits::quiet_NaN(), Limits::infinity(), -Limits::infinity(),
+                         Limits::max(), -3e20F, -0.0F});
       }
     }
   });
@@ -151,22 +172,30 @@ RunFilter run_on(Queue& queue) {
   };
 }
 
-testing::AssertionResult conforms(const FilterCase& test, const Device& device, const RunFilter& run) {
-  const auto failure = [&](const std::string& what) { return testing::AssertionFailure() << test.description << ": " << what; };
-  const auto place = [&](bool on_device) { return on_device ? std::optional{device} : std::nullopt; };
+testing::AssertionResult conforms(const FilterCase& test, const Device& device,
+                                  const RunFilter& run) {
+  const auto failure = [&](const std::string& what) {
+    return testing::AssertionFailure() << test.description << ": " << what;
+  };
+  const auto place = [&](bool on_device) {
+    return on_device ? std::optional{device} : std::nullopt;
+  };
   const View samples = random_image(test.input_type, test.shape, test.shape.size(), test.extreme);
   const Shape output_shape = test.pipeline.output_shape(test.shape);
   GuardedImage input{test.input_type, test.shape, test.input_layout, place(test.input_on_device)};
-  const GuardedImage output{test.output_type, output_shape, test.output_layout, place(test.output_on_device)};
+  const GuardedImage output{test.output_type, output_shape, test.output_layout,
+                            place(test.output_on_device)};
   input.assign(samples);
 
   run(test.pipeline, input.view(), output.view());
 
   const View result = output.samples();
   if (!output.guards_intact()) return failure("it wrote outside the output");
-  if (!input.guards_intact() || !same_bits(input.samples(), samples)) return failure("it changed the input");
+  if (!input.guards_intact() || !same_bits(input.samples(), samples))
+    return failure("it changed the input");
   if (test.verifiable) {
-    if (const auto check = verify(test.pipeline, samples, result); !check.passed()) return failure(to_string(check));
+    if (const auto check = verify(test.pipeline, samples, result); !check.passed())
+      return failure(to_string(check));
   }
   const View expected = allocate(test.output_type, output_shape);
   cpu::filter(test.pipeline, samples, expected);

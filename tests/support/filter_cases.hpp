@@ -44,6 +44,7 @@ using RunFilter = std::function<void(const Pipeline&, const ConstView&, const Vi
 RunFilter run_on(Queue& queue);
 
 /// The result must match the reference, have the CPU's bits, and leave all other memory alone.
-testing::AssertionResult conforms(const FilterCase& test, const Device& device, const RunFilter& run);
+testing::AssertionResult conforms(const FilterCase& test, const Device& device,
+                                  const RunFilter& run);
 
 }  // namespace heddle::test

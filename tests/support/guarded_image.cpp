@@ -23,14 +23,17 @@ Strides strides_for(const Shape& shape, std::int64_t element, Layout layout, std
     case Layout::skewed: strides[0] = round_up(strides[0], 16) + 3 * skew; break;
     case Layout::upside_down: strides[0] = -strides[0]; break;
     case Layout::transposed: strides = {strides[1], shape[0] * strides[1], element}; break;
-    case Layout::planar: strides = {shape[1] * element, element, shape[0] * shape[1] * element}; break;
+    case Layout::planar:
+      strides = {shape[1] * element, element, shape[0] * shape[1] * element};
+      break;
   }
   return strides;
 }
 
 }  // namespace
 
-GuardedImage::GuardedImage(DType dtype, const Shape& shape, Layout layout, const std::optional<Device>& device) {
+GuardedImage::GuardedImage(DType dtype, const Shape& shape, Layout layout,
+                           const std::optional<Device>& device) {
   const std::int64_t skew = device ? size_of(dtype) : 1;
   const Strides strides = strides_for(shape, size_of(dtype), layout, skew);
   const auto [begin, end] = byte_range(ConstView{&poison, dtype, shape, strides});
@@ -66,7 +69,8 @@ bool GuardedImage::guards_intact() const {
   const View block = block_on_host();
   const std::vector<std::uint8_t> element(size_of(view_.dtype()), poison);
   copy_on_host(ConstView{element.data(), view_.dtype(), view_.shape(), Strides{}}, within(block));
-  return std::ranges::count(block.data(), block.data() + block.bytes(), std::byte{poison}) == block.bytes();
+  return std::ranges::count(block.data(), block.data() + block.bytes(), std::byte{poison}) ==
+         block.bytes();
 }
 
 void copy_now(const ConstView& source, const View& target) {
@@ -79,9 +83,11 @@ bool same_bits(const ConstView& a, const ConstView& b) {
   if (std::memcmp(a.data(), b.data(), a.bytes()) == 0) return true;
   const auto* first = reinterpret_cast<const float*>(a.data());
   return a.dtype() == DType::f32 &&
-         std::equal(first, first + a.shape().size(), reinterpret_cast<const float*>(b.data()), [](float x, float y) {
-           return std::bit_cast<std::uint32_t>(x) == std::bit_cast<std::uint32_t>(y) || (std::isnan(x) && std::isnan(y));
-         });
+         std::equal(first, first + a.shape().size(), reinterpret_cast<const float*>(b.data()),
+                    [](float x, float y) {
+                      return std::bit_cast<std::uint32_t>(x) == std::bit_cast<std::uint32_t>(y) ||
+                             (std::isnan(x) && std::isnan(y));
+                    });
 }
 
 }  // namespace heddle::test

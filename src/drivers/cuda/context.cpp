@@ -70,7 +70,8 @@ class Context final : public driver::Context {
     card_.call(action, cuFuncSetAttribute, kernel->function,
                CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, group_local_bytes_);
     int architecture = 0;
-    card_.call(action, cuFuncGetAttribute, &architecture, CU_FUNC_ATTRIBUTE_PTX_VERSION, kernel->function);
+    card_.call(action, cuFuncGetAttribute, &architecture, CU_FUNC_ATTRIBUTE_PTX_VERSION,
+               kernel->function);
     // Before CUDA 12.3, graphs could not hold such launches.
     kernel->starts_early = architecture >= 90 && CUDA_VERSION >= 12030;
     return kernel;

@@ -82,9 +82,18 @@ class Stream final : public driver::Stream {
     CUlaunchAttribute early_start{};
     early_start.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
     early_start.value.programmaticStreamSerializationAllowed = 1;
-    const CUlaunchConfig shape{static_cast<unsigned>(launch.groups), 1, 1, static_cast<unsigned>(launch.threads), 1, 1,
-                               static_cast<unsigned>(launch.local_bytes), stream_.raw, &early_start, kernel.starts_early ? 1U : 0U};
-    card_.call("launch a kernel", cuLaunchKernelEx, &shape, kernel.function, const_cast<void**>(parameters.data()), nullptr);
+    const CUlaunchConfig shape{static_cast<unsigned>(launch.groups),
+                               1,
+                               1,
+                               static_cast<unsigned>(launch.threads),
+                               1,
+                               1,
+                               static_cast<unsigned>(launch.local_bytes),
+                               stream_.raw,
+                               &early_start,
+                               kernel.starts_early ? 1U : 0U};
+    card_.call("launch a kernel", cuLaunchKernelEx, &shape, kernel.function,
+               const_cast<void**>(parameters.data()), nullptr);
   }
 
   std::shared_ptr<driver::Marker> mark() override {

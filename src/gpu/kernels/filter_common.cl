@@ -69,7 +69,8 @@ FUNCTION void find_rows(LOCAL i64* offsets, const Arguments* a, Coord top, int c
   for (int i = THREAD; i < count; i += THREADS) {
     const Coord row = border_position(top + i, (Coord)a->height, border);
     const Coord since_first = row - (Coord)a->held_first;
-    const Coord held = lesser(since_first < 0 ? since_first + (Coord)a->height : since_first, (Coord)a->held_rows - 1);
+    const Coord held = lesser(since_first < 0 ? since_first + (Coord)a->height : since_first,
+                              (Coord)a->held_rows - 1);
     offsets[i] = border == BORDER_ZERO && row < 0 ? ZERO_ROW : a->in.offset + held * a->in.row;
   }
 }

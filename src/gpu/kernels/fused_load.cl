@@ -67,8 +67,8 @@ FUNCTION void place_quad(LOCAL float4* at, const u32* words, bool zero, const Ar
 }
 
 /// Loads the quads [first, first + count) of each row.
-FUNCTION void load_quads(LOCAL float4* planes, const GLOBAL u8* start,
-                         const LOCAL i64* rows, const Arguments* a, u32 first, u32 count) {
+FUNCTION void load_quads(LOCAL float4* planes, const GLOBAL u8* start, const LOCAL i64* rows,
+                         const Arguments* a, u32 first, u32 count) {
   ROLLED
   for (u32 batch = THREAD; batch < LOAD_ITEMS; batch += LOAD_BATCH * THREADS) {
     u32 words[LOAD_BATCH][IN_WORDS + 2];
@@ -81,7 +81,8 @@ FUNCTION void load_quads(LOCAL float4* planes, const GLOBAL u8* start,
       wanted[i] = item < LOAD_ITEMS && quad - first < count;
       const i64 row = rows[item < LOAD_ITEMS ? item / LOAD_QUADS : 0];
       zero[i] = LOAD_BORDER == BORDER_ZERO && row == ZERO_ROW;
-      if (wanted[i]) request_quad(words[i], start + (zero[i] ? a->in.offset : row) + quad * 4 * IN_WORDS);
+      if (wanted[i])
+        request_quad(words[i], start + (zero[i] ? a->in.offset : row) + quad * 4 * IN_WORDS);
     }
     UNROLL
     for (int i = 0; i < LOAD_BATCH; ++i) {
@@ -93,8 +94,8 @@ FUNCTION void load_quads(LOCAL float4* planes, const GLOBAL u8* start,
 }
 
 /// Loads the columns [0, left) and [right, end) pixel by pixel, from wherever the border says.
-FUNCTION void load_edges(LOCAL float* planes, const GLOBAL u8* input, const LOCAL i64* rows, const Arguments* a,
-                         Coord first_x, int left, int right, int end) {
+FUNCTION void load_edges(LOCAL float* planes, const GLOBAL u8* input, const LOCAL i64* rows,
+                         const Arguments* a, Coord first_x, int left, int right, int end) {
   const u32 columns = left + (end > right ? end - right : 0);
   // The last threads go first, because they had the fewest quads to wait for.
   ROLLED
@@ -117,8 +118,8 @@ FUNCTION void load_edges(LOCAL float* planes, const GLOBAL u8* input, const LOCA
   }
 }
 
-FUNCTION void load_tile(LOCAL float4* planes, const GLOBAL u8* input, const LOCAL i64* rows, const Arguments* a,
-                        Corner tile) {
+FUNCTION void load_tile(LOCAL float4* planes, const GLOBAL u8* input, const LOCAL i64* rows,
+                        const Arguments* a, Corner tile) {
   const Coord first_x = tile.x - LOAD_LEFT;
   const Coord width = (Coord)a->width;
   int left = 0;
@@ -130,7 +131,8 @@ FUNCTION void load_tile(LOCAL float4* planes, const GLOBAL u8* input, const LOCA
     right = clamped(width - spare - first_x, left, 4 * LOAD_QUADS) & ~3;
     load_quads(planes, input + (i64)first_x * IN_WORDS, rows, a, left / 4, (right - left) / 4);
   }
-  load_edges((LOCAL float*)planes, input, rows, a, first_x, left, right, clamped(width + LOAD_LEFT - first_x, 0, 4 * LOAD_QUADS));
+  load_edges((LOCAL float*)planes, input, rows, a, first_x, left, right,
+             clamped(width + LOAD_LEFT - first_x, 0, 4 * LOAD_QUADS));
 }
 
 /// Gives the cells of a step's result that lie outside the image what the next step's border says.
@@ -164,7 +166,9 @@ FUNCTION void mend_border(LOCAL float4* quads, const Arguments* a, Corner tile, 
     // A cell whose source lies outside the region is under no window that counts.
     const Coord from_column = border_position(origin.x + column, width, border) - origin.x;
     const Coord from_row = border_position(origin.y + row, height, border) - origin.y;
-    if (border != BORDER_ZERO && (from_column < 0 || from_column >= columns || from_row < 0 || from_row >= rows)) continue;
+    if (border != BORDER_ZERO &&
+        (from_column < 0 || from_column >= columns || from_row < 0 || from_row >= rows))
+      continue;
     UNROLL
     for (int c = 0; c < channels; ++c) {
       planes[4 * (c * plane + row * pitch) + column] =

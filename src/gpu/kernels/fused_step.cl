@@ -5,8 +5,7 @@
 // reads serves many sums. It takes one channel, or all if they are mixed or stored next.
 // The first window starts at column FROM_COLUMN and row FROM_ROW of the planes at FROM.
 
-FUNCTION void STEP(LOCAL float4* local_quads, GLOBAL u8* output, const Arguments* a,
-                   Corner tile) {
+FUNCTION void STEP(LOCAL float4* local_quads, GLOBAL u8* output, const Arguments* a, Corner tile) {
   ROLLED
   for (u32 item = THREAD; item < BLOCKS_ACROSS * BLOCKS_DOWN * (CHANNELS / BLOCK_CHANNELS);
        item += THREADS) {

@@ -42,8 +42,8 @@ FUNCTION void pack_quad(u32* words, float pixels[4][4]) {
   }
 
 /// Takes the quad at this column and row of the tile.
-FUNCTION void store_quad(GLOBAL u8* output, LOCAL float4* staged, const Arguments* a,
-                         Corner tile, int column, int row, float pixels[4][4]) {
+FUNCTION void store_quad(GLOBAL u8* output, LOCAL float4* staged, const Arguments* a, Corner tile,
+                         int column, int row, float pixels[4][4]) {
   u32 words[OUT_WORDS];
   pack_quad(words, pixels);
   if (STAGED) {
@@ -69,8 +69,8 @@ FUNCTION void store_quad(GLOBAL u8* output, LOCAL float4* staged, const Argument
   }
 }
 
-FUNCTION void store_staged(GLOBAL u8* output, const LOCAL float4* quads,
-                           const Arguments* a, Corner tile) {
+FUNCTION void store_staged(GLOBAL u8* output, const LOCAL float4* quads, const Arguments* a,
+                           Corner tile) {
   const LOCAL u32* staged = (const LOCAL u32*)quads;
   const int bytes = (int)lesser((Coord)a->width - tile.x, TILE_WIDTH) * OUT_WORDS;
   const int rows = (int)lesser((Coord)a->end_row - tile.y, TILE_HEIGHT);

@@ -23,7 +23,8 @@ typedef long long i64;
 /// Every kernel says this before it touches memory that another may use. From Hopper on, a kernel
 /// may start while the one before it is still running, which hides most of the cost of a launch.
 #if __CUDA_ARCH__ >= 900
-#define AWAIT_EARLIER_KERNELS() asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory")
+#define AWAIT_EARLIER_KERNELS() \
+  asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory")
 #else
 #define AWAIT_EARLIER_KERNELS()
 #endif
@@ -68,7 +69,9 @@ FUNCTION void take_roots(float pixels[4][4], int c) {
   for (int i = 0; i < 4; ++i) {
     const float square = pixels[i][c];
     float inverse;
-    asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(fmaxf(square, __uint_as_float(smallest))));
+    asm("rsqrt.approx.ftz.f32 %0, %1;"
+        : "=f"(inverse)
+        : "f"(fmaxf(square, __uint_as_float(smallest))));
     const float root = square * inverse;
     pixels[i][c] = __fmaf_rn(__fmaf_rn(-root, root, square), 0.5f * inverse, root);
   }

@@ -29,8 +29,8 @@
 /// Rows that a thread requests before it waits for the first.
 #define LOAD_BATCH CEIL_DIV(12, LOAD_COLUMNS)
 
-FUNCTION void load_piece(LOCAL float* held, const GLOBAL u8* channel, const LOCAL i64* rows, const Arguments* a,
-                         Coord left) {
+FUNCTION void load_piece(LOCAL float* held, const GLOBAL u8* channel, const LOCAL i64* rows,
+                         const Arguments* a, Coord left) {
   const int lane = THREAD % LANES;
   const GLOBAL u8* columns[LOAD_COLUMNS];
   bool outside[LOAD_COLUMNS];
@@ -128,7 +128,8 @@ KERNEL void run(const GLOBAL u8* RESTRICT input, GLOBAL u8* RESTRICT output,
     find_rows(rows, a, top + ALONG_Y(first_tap, first_line) - ANCHOR_Y, HELD_HEIGHT, BORDER);
     AWAIT_EARLIER_KERNELS();
     BARRIER();
-    load_piece((LOCAL float*)held, input + channel * a->in.channel, rows, a, left + ALONG_X(first_tap, first_line) - ANCHOR_X);
+    load_piece((LOCAL float*)held, input + channel * a->in.channel, rows, a,
+               left + ALONG_X(first_tap, first_line) - ANCHOR_X);
     BARRIER();
     ROLLED
     for (int line = 0; line < lines; ++line)

@@ -1,0 +1,187 @@
+// The loops that read neighbours. Compiled once per instruction set.
+#if defined(HEDDLE_CPU_WINDOW_KERNELS_INL_HPP) == defined(HWY_TARGET_TOGGLE)
+#ifdef HEDDLE_CPU_WINDOW_KERNELS_INL_HPP
+#undef HEDDLE_CPU_WINDOW_KERNELS_INL_HPP
+#else
+#define HEDDLE_CPU_WINDOW_KERNELS_INL_HPP
+#endif
+
+#include "cpu/lanes-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace heddle::cpu::HWY_NAMESPACE {
+
+/// With `quad` vectors each, as many sums as leave registers for the operands.
+inline constexpr int block_rows = HWY_TARGET == HWY_AVX2 ? 3 : 4;
+
+/// `source(i)` is the row that tap i reads.
+template <class T, class Source>
+HWY_INLINE void sum_taps(const Source& source, const float* weights, int taps, T* out, Run run) {
+  FOR_EACH_BLOCK(x, run, row_vectors * lanes) {
+    Vec sums[row_vectors];
+    UNROLL
+    for (Vec& sum : sums) sum = hn::Zero(floats);
+    for (int tap = 0; tap < taps; ++tap) {
+      const float* in = source(tap) + x;
+      const Vec weight = hn::Set(floats, weights[tap]);
+      UNROLL
+      for (int i = 0; i < row_vectors; ++i) sums[i] = fused(weight, load(in + i * lanes), sums[i]);
+    }
+    store_vectors(sums, out + x);
+  }
+}
+
+template <class T>
+void weighted_sum(const float* const* sources, const float* weights, int taps, std::byte* out,
+                  Run run) {
+  sum_taps([=](int tap) { return sources[tap]; }, weights, taps, reinterpret_cast<T*>(out), run);
+}
+
+inline void along_row(const float* in, const Window& window, float* out, Run run) {
+  const std::int64_t step = window.step;
+  sum_taps([=](int tap) { return in + tap * step; }, window.weights, window.width, out, run);
+}
+
+using Block = Vec[block_rows][quad];
+
+/// Adds one input row to the output rows First to Last, so that each load serves several sums.
+/// `weights` is the window's row for output row First; each later one takes the row before.
+template <int First, int Last>
+HWY_INLINE void add_row(Block& sums, const float* in, const float* weights, std::int64_t width,
+                        std::int64_t step) {
+  const float* const end = weights + width;
+  do {
+    Vec factors[block_rows];
+    UNROLL
+    for (int r = First; r <= Last; ++r) factors[r] = hn::Set(floats, weights[(First - r) * width]);
+    UNROLL
+    for (int i = 0; i < quad; ++i) {
+      const Vec samples = in_register(load(in + i * lanes));
+      UNROLL
+      for (int r = First; r <= Last; ++r) sums[r][i] = fused(factors[r], samples, sums[r][i]);
+    }
+    in += step;
+  } while (++weights != end);
+}
+
+/// `Width` is the window's width, or 0 if that is only known at run time.
+template <class T, int Width>
+void any_window(const float* const* rows, const Window& window, std::byte* const* out, Run run) {
+  const std::int64_t width = Width > 0 ? Width : window.width;
+  const std::int64_t height = window.height;
+  const std::int64_t step = window.step;
+  const float* const weights = window.weights;
+  const float* const last_weights = weights + (height - 1) * width;
+  constexpr int last = block_rows - 1;
+  FOR_EACH_BLOCK(x, run, quad * lanes) {
+    Block sums;
+    UNROLL
+    for (auto& row : sums) {
+      UNROLL
+      for (Vec& sum : row) sum = hn::Zero(floats);
+    }
+    // The first and last few input rows reach only some of the output rows.
+    add_row<0, 0>(sums, rows[0] + x, weights, width, step);
+    add_row<0, 1>(sums, rows[1] + x, weights + width, width, step);
+    if constexpr (last > 2) add_row<0, 2>(sums, rows[2] + x, weights + 2 * width, width, step);
+    for (std::int64_t i = last; i < height; ++i)
+      add_row<0, last>(sums, rows[i] + x, weights + i * width, width, step);
+    add_row<1, last>(sums, rows[height] + x, last_weights, width, step);
+    add_row<2, last>(sums, rows[height + 1] + x, last_weights, width, step);
+    if constexpr (last > 2) add_row<3, last>(sums, rows[height + 2] + x, last_weights, width, step);
+    UNROLL
+    for (int r = 0; r < block_rows; ++r) store_vectors(sums[r], reinterpret_cast<T*>(out[r]) + x);
+  }
+}
+
+/// Calls `column(in, at, results)` for each vector of a row. From the `block_rows + Height - 1`
+/// rows `in` at offset `at`, that makes one vector for each output row.
+template <class T, int Height, class Column>
+HWY_INLINE void for_each_column(const float* const* rows, std::byte* const* out, Run run,
+                                const Column& column) {
+  // As many vectors as one store takes.
+  constexpr int together = sizeof(float) / sizeof(T);
+  const float* in[block_rows + Height - 1];
+  T* to[block_rows];
+  UNROLL
+  for (int i = 0; i < block_rows + Height - 1; ++i) in[i] = rows[i];
+  UNROLL
+  for (int r = 0; r < block_rows; ++r) to[r] = reinterpret_cast<T*>(out[r]);
+  FOR_EACH_BLOCK(x, run, block_samples) {
+    for (std::int64_t at = x; at < x + block_samples; at += together * lanes) {
+      Vec results[block_rows][together];
+      UNROLL
+      for (int i = 0; i < together; ++i) {
+        Vec down[block_rows];
+        column(in, at + i * lanes, down);
+        UNROLL
+        for (int r = 0; r < block_rows; ++r) results[r][i] = down[r];
+      }
+      UNROLL
+      for (int r = 0; r < block_rows; ++r) store_vectors(results[r], to[r] + at);
+    }
+  }
+}
+
+/// A window whose weights all stay in registers.
+template <class T, int Width, int Height>
+void small_window(const float* const* rows, const Window& window, std::byte* const* out, Run run) {
+  Vec weights[Height * Width];
+  UNROLL
+  for (int i = 0; i < Height * Width; ++i) weights[i] = hn::Set(floats, window.weights[i]);
+  const std::int64_t step = window.step;
+  for_each_column<T, Height>(
+      rows, out, run, [&](const float* const* in, std::int64_t at, Vec* sums) HWY_ATTR INLINED {
+        UNROLL
+        for (int i = 0; i < block_rows + Height - 1; ++i) {
+          if (i < block_rows) sums[i] = hn::Zero(floats);
+          UNROLL
+          for (int tap = 0; tap < Width; ++tap) {
+            const Vec samples = in_register(load(in[i] + at + tap * step));
+            UNROLL
+            for (int r = 0; r < block_rows; ++r) {
+              if (i >= r && i - r < Height)
+                sums[r] = fused(weights[(i - r) * Width + tap], samples, sums[r]);
+            }
+          }
+        }
+      });
+}
+
+template <class T>
+void window(const float* const* rows, const Window& window, std::byte* const* out, Run run) {
+  auto* kernel = window.width == 1 ? any_window<T, 1> : any_window<T, 0>;
+  if (window.width == 3 && window.height == 3) kernel = small_window<T, 3, 3>;
+  if (window.width == 1 && window.height == 3) kernel = small_window<T, 1, 3>;
+  if (window.width == 1 && window.height == 5) kernel = small_window<T, 1, 5>;
+  if (window.width == 1 && window.height == 7) kernel = small_window<T, 1, 7>;
+  kernel(rows, window, out, run);
+}
+
+template <class T>
+void gradient(const float* const* rows, const Window& window, std::byte* const* out, Run run) {
+  const std::int64_t step = window.step;
+  const Vec two = hn::Set(floats, 2);
+  for_each_column<T, 3>(
+      rows, out, run, [&](const float* const* in, std::int64_t at, Vec* lengths) HWY_ATTR INLINED {
+        Vec differences[block_rows + 2];
+        Vec smoothed[block_rows + 2];
+        UNROLL
+        for (int i = 0; i < block_rows + 2; ++i) {
+          const Vec left = in_register(load(in[i] + at));
+          const Vec right = in_register(load(in[i] + at + 2 * step));
+          differences[i] = hn::Sub(right, left);
+          smoothed[i] = hn::Add(fused(two, load(in[i] + at + step), left), right);
+          if (i < 2) continue;
+          const Vec gx =
+              hn::Add(fused(two, differences[i - 1], differences[i - 2]), differences[i]);
+          const Vec gy = hn::Sub(smoothed[i], smoothed[i - 2]);
+          lengths[i - 2] = hn::Sqrt(fused(gx, gx, hn::Mul(gy, gy)));
+        }
+      });
+}
+
+}  // namespace heddle::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
