@@ -33,6 +33,27 @@ Cells cells_of(const Line& line, char separator) {
   return cells;
 }
 
+std::size_t leading_gaps(const Cells& cells) {
+  return std::ranges::find_if_not(cells, &std::string_view::empty) - cells.begin();
+}
+
+/// Whether a line such as "1, ,2" has an empty cell, which splitting at blanks would close up.
+bool has_inner_gap(const Line& line) {
+  return std::ranges::any_of(std::string_view{",\t"}, [&](char separator) {
+    const Cells cells = cells_of(line, separator);
+    return std::ranges::count(cells, "") > static_cast<std::ptrdiff_t>(leading_gaps(cells));
+  });
+}
+
+/// The empty columns that a spreadsheet writes to the left of a table.
+std::size_t left_margin(std::span<const Line> lines, char separator) {
+  std::size_t margin = leading_gaps(cells_of(lines.front(), separator));
+  for (auto line = lines.begin(); margin > 0 && line != lines.end(); ++line) {
+    margin = std::min(margin, leading_gaps(cells_of(*line, separator)));
+  }
+  return margin;
+}
+
 /// The separator that finds the most numbers. Titles mislead, so the last lines decide.
 char find_separator(std::span<const Line> lines) {
   char best = ',';
@@ -42,11 +63,12 @@ char find_separator(std::span<const Line> lines) {
     for (const Line& line : lines.last(std::min<std::size_t>(lines.size(), 8))) {
       // Splitting at runs of tabs instead would close up the gaps of missing values.
       if (separator != ',' && !has(line.text, separator)) continue;
+      if (separator == ' ' && has_inner_gap(line)) continue;
       const Cells cells = cells_of(line, separator);
       if (separator != ',' && cells.size() == 1 && has(line.text, ',')) continue;
-      const std::int64_t found = std::ranges::count_if(cells, is_number);
+      const std::size_t found = std::ranges::count_if(cells, is_number);
       // A line that splits cleanly counts for more: "1,5;2,5" has two numbers at its commas too.
-      numbers += found == std::ssize(cells) ? 2 * found : found;
+      numbers += found + leading_gaps(cells) == cells.size() ? 2 * found : found;
     }
     if (numbers > most) best = separator;
     most = std::max(most, numbers);
@@ -110,12 +132,13 @@ class NumberReader {
   bool has_point_ = false;
 };
 
-void require_plain_heading(const Line& heading, std::span<const Line> rows, char separator) {
+void require_plain_heading(const Line& heading, std::span<const Line> rows, char separator,
+                           std::size_t margin) {
   const Cells names = cells_of(heading, separator);
   const std::size_t columns = cells_of(rows.front(), separator).size();
-  if (names.size() == columns && names.front().empty()) {
-    fail_input("line {}: column 1 has no name and may be a row index; name or remove it",
-               heading.number);
+  if (names.size() == columns && names[margin].empty()) {
+    fail_input("line {}: column {} has no name and may be a row index; name or remove it",
+               heading.number, margin + 1);
   }
   const auto may_be_one_number = [](const Line& row) { return is_number(row.text); };
   if (separator == ',' && names.size() == 1 && columns == 2 &&
@@ -137,7 +160,11 @@ std::vector<Picture> decode(const View& file) {
       lines, [&](const Line& line) { return is_heading(cells_of(line, separator), last_width); });
   const std::span rows{first_row, lines.end()};
   if (rows.empty()) fail_input("there is no row of numbers in it");
-  if (first_row != lines.begin()) require_plain_heading(first_row[-1], rows, separator);
+  const bool headed = first_row != lines.begin();
+  // An empty column that has a name is one of missing values.
+  const bool named = headed && cells_of(first_row[-1], separator).size() == last_width;
+  const std::size_t margin = left_margin({first_row - named, lines.end()}, separator);
+  if (headed) require_plain_heading(first_row[-1], rows, separator, margin);
 
   Cells cells = cells_of(rows.front(), separator);
   const std::size_t columns = cells.size();
@@ -147,13 +174,14 @@ std::vector<Picture> decode(const View& file) {
                rows.front().number);
   }
   // A table that cannot be full is bound to fail below, and must not ask for much memory first.
-  const auto size = static_cast<std::int64_t>(std::min(rows.size() * columns, text.size()));
+  const auto size =
+      static_cast<std::int64_t>(std::min(rows.size() * (columns - margin), text.size()));
   const View table = allocate(DType::f64, {size});
   double* out = elements<double>(table).data();
   NumberReader numbers;
   for (const Line& row : rows) {
     split_cells(row.text, separator, cells);
-    for (std::size_t column = 0; column < std::min(columns, cells.size()); ++column) {
+    for (std::size_t column = margin; column < std::min(columns, cells.size()); ++column) {
       *out++ = numbers.read({row.number, column, cells[column]});
     }
     if (cells.size() != columns) {
@@ -162,7 +190,7 @@ std::vector<Picture> decode(const View& file) {
     }
   }
   numbers.finish();
-  return {{table.reshape({std::ssize(rows), static_cast<std::int64_t>(columns)})}};
+  return {{table.reshape({std::ssize(rows), static_cast<std::int64_t>(columns - margin)})}};
 }
 
 template <char separator>

@@ -72,18 +72,29 @@ TEST_F(Files, NpyTakesAlphaAsLastChannelAndPagesAsFirstAxis) {
 TEST_F(Files, TablesAreReadAsPeopleSaveThem) {
   std::string utf16 = "\xff\xfe";
   for (const char c : "a\tb\r\n1.5\t-2\r\n3\t40\r\n"s) utf16 += little(c, 2);
-  for (const std::string& text : std::vector<std::string>{
-           "1.5,-2\n3,40",
-           "\xef\xbb\xbf"
-           "1.5,-2\r\n3,40\r\n",
-           "1.5,-2\r3,40\r", "1.5;-2\n3;40\n", "1,5;-2\n3;40\n", "1,5\t-2\n3\t40\n",
-           "  1.5   -2\n\t3 \t 4e1\n", "1.5, -2,\n,,\n\n+3,\t40,\n",
-           "\"1,5\",\"-2\"\n\"3\",\"40\"\n", "Kernel; 2 x 2, by hand\n\nleft,right\n1.5,-2\n3,40\n",
-           "Kernel 2 x 2\n1.5 -2\n3 40\n",
-           "sep=;\nx;y\n1,5;\xe2\x88\x92"
-           "2\n3;40\n",
-           "# 1,2,3\n1.5,-2 # first\n% 7\n3,40\n", "P1 P2\n1.5 -2\n3 40\n",
-           "BMI,age of the person\n1.5,-2\n3,40\n", utf16}) {
+  for (const std::string& text :
+       std::vector<std::string>{"1.5,-2\n3,40",
+                                "\xef\xbb\xbf"
+                                "1.5,-2\r\n3,40\r\n",
+                                "1.5,-2\r3,40\r",
+                                "1.5;-2\n3;40\n",
+                                "1,5;-2\n3;40\n",
+                                "1,5\t-2\n3\t40\n",
+                                "  1.5   -2\n\t3 \t 4e1\n",
+                                "1.5, -2,\n,,\n\n+3,\t40,\n",
+                                "\"1,5\",\"-2\"\n\"3\",\"40\"\n",
+                                "Kernel; 2 x 2, by hand\n\nleft,right\n1.5,-2\n3,40\n",
+                                "Kernel 2 x 2\n1.5 -2\n3 40\n",
+                                ",1.5,-2,\n,3,40,\n",
+                                ";;x;y\n;;1,5;-2\n;;3;40\n",
+                                "\t1.5\t-2\n\t3\t40\n",
+                                ", 1.5, -2\n, 3, 40\n",
+                                "sep=;\nx;y\n1,5;\xe2\x88\x92"
+                                "2\n3;40\n",
+                                "# 1,2,3\n1.5,-2 # first\n% 7\n3,40\n",
+                                "P1 P2\n1.5 -2\n3 40\n",
+                                "BMI,age of the person\n1.5,-2\n3,40\n",
+                                utf16}) {
     SCOPED_TRACE(text);
     const View table = decoded("a.csv", text).samples;
     EXPECT_EQ(layout(table), "f64 2x2");
@@ -100,6 +111,12 @@ TEST_F(Files, BadOrAmbiguousTablesNameThePlace) {
            {"a,b\n\n1,2\n3,x\n", "line 4, column 2: 'x'"},
            {"1,2,3\n4,,6\n", "line 2, column 2: ''"},
            {"1\t\t3\n4\t5\t\n", "line 1, column 2"},
+           {"1,,2\n3,,4\n", "line 1, column 2: ''"},
+           {"1, ,2\n3, ,4\n", "line 1, column 2: ''"},
+           {"1\t \t2\n3\t \t4\n", "line 1, column 2: ''"},
+           {" 1\t\t 2\n 3\t\t 4\n", "line 1, column 2: ''"},
+           {",1,2\n3,4,5\n", "line 1, column 1: ''"},
+           {"a,b,c\n,1,2\n,3,4\n", "line 2, column 1: ''"},
            {"1,2\n3\n", "line 2 has 1 columns, but line 1 has 2"},
            {"1,x\n3,4\n", "line 1, column 2"},
            {"x,2\n3,4\n", "line 1, column 1"},
