@@ -116,8 +116,8 @@ void FilterProgram::launch(std::size_t index, const Shape& shape, const Region& 
 }
 
 Rows rows_read(const FilterPlan& plan, Rows rows, std::int64_t height) {
-  for (auto stencil = plan.stencils.rbegin(); stencil != plan.stencils.rend(); ++stencil) {
-    rows = heddle::rows_read(rows, stencil->halo().y, stencil->border, height);
+  for (std::size_t i = plan.stencils.size(); i-- > 0;) {
+    rows = heddle::rows_read(rows, plan.stencils[i].halo().y, plan.stencils[i].border, height);
   }
   return rows;
 }

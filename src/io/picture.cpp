@@ -48,7 +48,7 @@ View upright(View pixels, int orientation) {
 
 // Some channels of an image. A single one loses its axis.
 View channels_of(const View& pixels, std::int64_t first, std::int64_t count) {
-  const View part = pixels.slice(2, first, count);
+  View part = pixels.slice(2, first, count);
   if (count != 1) return part;
   return {part.location(), part.dtype(), {part.shape()[0], part.shape()[1]}, part.strides()};
 }

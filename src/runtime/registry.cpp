@@ -111,8 +111,8 @@ std::vector<Device> devices() {
   for (const Platform& platform : platforms()) {
     std::ranges::copy(platform.devices, std::back_inserter(all));
   }
-  std::ranges::stable_partition(all,
-                                [](const Device& device) { return device.id() != "reference"; });
+  std::stable_partition(all.begin(), all.end(),
+                        [](const Device& device) { return device.id() != "reference"; });
   return all;
 }
 

@@ -52,7 +52,8 @@ View expand_palette(const TiffFile& file, const View& indices, int bits) {
   View pixels = allocate(DType::u8, indices.shape().with(2, indices.shape()[2] + 2));
   std::uint8_t* out = elements<std::uint8_t>(pixels).data();
   for_each_pixel(indices, [&](auto pixel) {
-    for (const auto* map : maps) *out++ = map[static_cast<std::size_t>(pixel[0])] >> (wide ? 8 : 0);
+    const auto index = static_cast<std::uint16_t>(+pixel[0]);
+    for (const auto* map : maps) *out++ = map[index] >> (wide ? 8 : 0);
     for (const auto extra : pixel.subspan(1)) *out++ = static_cast<std::uint8_t>(extra);
   });
   return pixels;
@@ -92,7 +93,7 @@ View read_colours(const TiffFile& file, PixelBudget& budget) {
         "TIFF's colour model {} is not supported with {} channels of {} bits; save it as RGB",
         model, channels, bits);
   }
-  const View samples = read_tiff_samples(file, budget);
+  View samples = read_tiff_samples(file, budget);
   if (bits < 8) stretch_to_bytes(samples, bits, model == PHOTOMETRIC_PALETTE ? 1 : 0);
   if (model == PHOTOMETRIC_PALETTE) return expand_palette(file, samples, bits);
   if (model == PHOTOMETRIC_MINISWHITE && is_unsigned(samples)) invert_grey(samples, bits);
@@ -118,7 +119,7 @@ void find_alpha(const TiffFile& file, Picture& picture) {
   if (from_end == 1 && !premultiplied) return;
   const double opaque = full_scale(picture.pixels.dtype());
   for_each_pixel(picture.pixels, [&]<class T>(std::span<T> pixel) {
-    std::ranges::rotate(pixel.last(from_end), pixel.end() - from_end + 1);
+    std::rotate(pixel.end() - from_end, pixel.end() - from_end + 1, pixel.end());
     if (!premultiplied || pixel.back() == 0) return;
     for (T& colour : pixel.first(pixel.size() - from_end)) {
       colour =
