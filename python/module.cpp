@@ -52,7 +52,6 @@ nb::list output_shape(const Pipeline& pipeline, nb::handle image) {
 
 nb::ndarray<nb::numpy, std::uint8_t> page_locked_bytes(std::int64_t count,
                                                        std::string_view device) {
-  require_usable(device);
   auto view = std::make_unique<View>(
       without_gil([&] { return allocate_page_locked(Device{device}, DType::u8, {count}); }));
   const nb::capsule owner{view.get(), [](void* held) noexcept { delete static_cast<View*>(held); }};
@@ -60,7 +59,6 @@ nb::ndarray<nb::numpy, std::uint8_t> page_locked_bytes(std::int64_t count,
 }
 
 std::vector<DeviceInfo> device_infos() {
-  note_drivers_started();
   std::vector<DeviceInfo> infos;
   for (const Device& device : without_gil(devices)) infos.push_back(device.info());
   return infos;

@@ -1,8 +1,7 @@
-// The queues behind the Python functions, and what a fork does to them.
+// The queues behind the Python functions.
 #pragma once
 
 #include <string>
-#include <string_view>
 
 #include "heddle/queue.hpp"
 
@@ -13,11 +12,5 @@ std::string default_device();
 
 /// This thread's blocking queue for that device.
 Queue& queue_for(const std::string& device);
-
-/// Call before anything that loads the GPU drivers.
-void note_drivers_started();
-
-/// Throws DeviceError for a GPU in a forked child, where the parent's drivers would hang.
-void require_usable(std::string_view device);
 
 }  // namespace heddle::python

@@ -36,7 +36,9 @@ class Sequence {
 
 /// Calls run in the order they were made, and return before they have ended. Bad arguments throw
 /// at once. A later failure is thrown by the next wait, and calls queued until then are dropped.
-/// Use a queue from one thread at a time.
+/// Use a queue from one thread at a time. A forked child may go on using it on the CPU; there,
+/// calls that had not ended count as failed, and so does any call on a GPU driver that the parent
+/// loaded.
 class Queue {
  public:
   /// On the device that HEDDLE_DEVICE names, else "auto".

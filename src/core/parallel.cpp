@@ -10,6 +10,7 @@
 #include <charconv>
 
 #include "core/fail.hpp"
+#include "core/fork.hpp"
 #include "core/os.hpp"
 
 namespace heddle {
@@ -53,8 +54,8 @@ void detail::parallel_for(std::int64_t count, void (*call)(const void*, std::int
   const int threads = static_cast<int>(std::min<std::int64_t>(count, thread_count()));
   // A forked child has none of the arena's threads, and may find its slots taken for ever.
   const auto is_forked = [] {
-    static const std::int64_t owner = os::process_id();
-    return os::process_id() != owner;
+    static const Origin arena_origin;
+    return arena_origin.inherited();
   };
   if (threads <= 1 || is_forked()) {
     for (std::int64_t i = 0; i < count; ++i) call(body, i);

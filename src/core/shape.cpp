@@ -10,8 +10,8 @@ Shape::Shape(std::span<const std::int64_t> extents) : rank_(extents.size()) {
   if (rank_ > max_rank) {
     fail_input("shape {}: at most {} axes are supported", fmt::join(extents, "x"), max_rank);
   }
-  // Under this limit, sizes in bytes cannot overflow.
-  constexpr double max_elements = 0x1p60;
+  // Under this limit, sizes in bytes cannot overflow, even when rounded up.
+  constexpr double max_elements = 0x1p59;
   double elements = 1;
   for (const std::int64_t extent : extents) {
     if (extent < 0) fail_input("shape {}: an extent is negative", fmt::join(extents, "x"));

@@ -1,5 +1,6 @@
 #include "gpu/backend.hpp"
 
+#include "core/fail.hpp"
 #include "core/memory.hpp"
 #include "core/strided.hpp"
 #include "gpu/executor.hpp"
@@ -27,6 +28,10 @@ class Backend::PageLockedMemory final : public detail::Memory {
     owner_.page_locked_.emplace(end_, data());
   }
   ~PageLockedMemory() override {
+    if (owner_.origin_.inherited()) {
+      abandon(memory_);
+      return;
+    }
     const std::scoped_lock lock{owner_.mutex_};
     owner_.page_locked_.erase(end_);
   }
@@ -59,6 +64,12 @@ std::shared_ptr<const FilterKernels> Resources::filter_kernels(const FilterPlan&
 }
 
 Resources& Backend::resources() {
+  if (origin_.inherited()) {
+    fail_device(
+        "{}: its driver was started before this process was forked; start a new program instead "
+        "(in Python, multiprocessing's 'spawn')",
+        info().id);
+  }
   const std::scoped_lock lock{mutex_};
   if (!resources_) resources_ = std::make_unique<Resources>(info(), open_(info().id));
   return *resources_;

@@ -5,6 +5,7 @@
 #include <memory>
 #include <mutex>
 
+#include "core/fork.hpp"
 #include "gpu/buffer_pool.hpp"
 #include "gpu/filter_kernels.hpp"
 #include "ops/executor.hpp"
@@ -39,7 +40,7 @@ class Backend final : public detail::Backend {
   [[nodiscard]] View allocate(DType dtype, const Shape& shape) override;
   [[nodiscard]] View allocate_page_locked(DType dtype, const Shape& shape) override;
 
-  /// Starts the device if need be.
+  /// Starts the device if need be. Throws DeviceError if its driver was loaded before a fork.
   [[nodiscard]] Resources& resources();
   /// Whether a host view lies in memory from allocate_page_locked, however the view was made.
   [[nodiscard]] bool is_page_locked(const ConstView& view);
@@ -48,6 +49,7 @@ class Backend final : public detail::Backend {
   class PageLockedMemory;
 
   decltype(driver::DeviceEntry::open) open_;
+  Origin origin_;
   std::mutex mutex_;
   std::unique_ptr<Resources> resources_;
   /// From the end of each page-locked allocation to its start.

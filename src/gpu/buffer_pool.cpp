@@ -15,12 +15,33 @@ std::int64_t size_class(std::int64_t bytes) {
   return round_up(std::max<std::int64_t>(bytes, 1), std::clamp<std::int64_t>(step, 512, 16 << 20));
 }
 
+// A marker's failure is for its own queue to report, not for whoever needs memory next.
+
+bool has_ended(const std::shared_ptr<driver::Marker>& use) try {
+  return use->reached();
+} catch (const DeviceError&) {
+  return true;
+}
+
+/// Waits for all of them. False if any failed.
+bool end_well(const std::vector<std::shared_ptr<driver::Marker>>& uses) {
+  bool well = true;
+  for (const auto& use : uses) {
+    try {
+      use->wait();
+    } catch (const DeviceError&) {
+      well = false;
+    }
+  }
+  return well;
+}
+
 }  // namespace
 
 BufferPool::Lease BufferPool::lease(std::int64_t bytes) {
   bytes = std::max(bytes, std::min(size_class(bytes), context_.traits().max_buffer_bytes));
   Block block = take_idle(bytes);
-  for (const auto& use : block.last_uses) use->wait();
+  if (!end_well(block.last_uses)) block.buffer.reset();
   block.last_uses.clear();
   if (!block.buffer) {
     try {
@@ -31,6 +52,7 @@ BufferPool::Lease BufferPool::lease(std::int64_t bytes) {
     }
   }
   return {block.buffer.release(), [this, bytes](driver::Buffer* buffer) {
+            if (origin_.inherited()) return;
             give_back({std::unique_ptr<driver::Buffer>{buffer}, bytes, {}});
           }};
 }
@@ -47,7 +69,7 @@ BufferPool::Block BufferPool::take_idle(std::int64_t bytes) {
   const std::scoped_lock lock{mutex_};
   const auto oldest = std::ranges::find(idle_, bytes, &Block::bytes);
   if (oldest == idle_.end()) return {};
-  const bool free = std::ranges::all_of(oldest->last_uses, &driver::Marker::reached);
+  const bool free = std::ranges::all_of(oldest->last_uses, has_ended);
   if (!free && std::ranges::count(idle_, bytes, &Block::bytes) < enough) return {};
   Block block = std::move(*oldest);
   idle_.erase(oldest);
@@ -79,7 +101,7 @@ void BufferPool::shrink_to(std::int64_t idle_bytes) {
     idle_.pop_front();
     idle_bytes_ -= oldest.bytes;
     lock.unlock();
-    for (const auto& use : oldest.last_uses) use->wait();
+    end_well(oldest.last_uses);
   }
 }
 

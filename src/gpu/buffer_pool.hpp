@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/driver.hpp"
+#include "core/fork.hpp"
 
 namespace heddle::gpu {
 
@@ -37,6 +38,7 @@ class BufferPool {
 
   driver::Context& context_;
   std::int64_t max_idle_bytes_;
+  Origin origin_;
   std::mutex mutex_;
   /// Oldest first.
   std::deque<Block> idle_;

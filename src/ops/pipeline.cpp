@@ -59,10 +59,11 @@ Kernel::Kernel(std::int64_t row_count, std::int64_t row_length, std::vector<floa
 }
 
 const FilterPlan& detail::PipelineState::plan(int channels) const {
-  const std::scoped_lock lock{mutex_};
-  auto& plan = plans_.at(channels - 1);
-  if (!plan) plan = std::make_unique<const FilterPlan>(plan_filter(stages_, channels));
-  return *plan;
+  auto& slot = plans_.at(channels - 1);
+  const FilterPlan* known = slot;
+  if (known) return *known;
+  auto made = std::make_unique<const FilterPlan>(plan_filter(stages_, channels));
+  return slot.compare_exchange_strong(known, made.get()) ? *made.release() : *known;
 }
 
 Pipeline::Pipeline()

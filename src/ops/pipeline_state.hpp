@@ -2,8 +2,8 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <memory>
-#include <mutex>
 #include <utility>
 #include <vector>
 
@@ -17,6 +17,9 @@ class PipelineState {
   using Stages = std::vector<std::shared_ptr<const stage::Stage>>;
 
   explicit PipelineState(Stages stages) : stages_(std::move(stages)) {}
+  ~PipelineState() {
+    for (const auto& plan : plans_) delete plan.load();
+  }
 
   [[nodiscard]] const Stages& stages() const noexcept { return stages_; }
   /// Made on first use. Throws InputError if a stage does not fit the channels.
@@ -24,8 +27,8 @@ class PipelineState {
 
  private:
   Stages stages_;
-  mutable std::mutex mutex_;
-  mutable std::array<std::unique_ptr<const FilterPlan>, max_channels> plans_;
+  /// Owned. They have no lock, which a forked child could find held for ever.
+  mutable std::array<std::atomic<const FilterPlan*>, max_channels> plans_{};
 };
 
 }  // namespace heddle::detail

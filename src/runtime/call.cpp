@@ -16,6 +16,24 @@ void Fault::raise(std::exception_ptr error) {
 
 namespace detail {
 
+Call::~Call() {
+  if (!track_->stream || !track_->origin.inherited()) return;
+  abandon(marker_);
+  abandon(trace_);
+  abandon(track_);
+}
+
+std::exception_ptr Call::device_error(std::string_view cause) const noexcept try {
+  fail_device("{}: {}", track_->backend.info().id, cause);
+} catch (...) {
+  return std::current_exception();
+}
+
+std::exception_ptr Call::outcome_at_fork() const noexcept {
+  if (ended_ || (!track_->stream && track_->jobs.has_run(ticket_))) return error_;
+  return device_error("a call had not ended when this process was forked; wait before the fork");
+}
+
 void Call::fail(std::exception_ptr error) noexcept {
   const std::scoped_lock lock{mutex_};
   fault_->raise(error);
@@ -36,6 +54,7 @@ std::shared_ptr<driver::Marker> Call::marker() noexcept {
 void Call::mark() noexcept { marker(); }
 
 std::exception_ptr Call::finish() noexcept {
+  if (track_->origin.inherited()) return outcome_at_fork();
   track_->jobs.run_through(ticket_);
   if (const auto end = marker(); end && !ended_) guard([&] { end->wait(); });
   ended_ = true;
@@ -50,6 +69,7 @@ std::exception_ptr Call::finish_as_last() noexcept {
 }
 
 bool Call::done() noexcept {
+  if (track_->origin.inherited()) return true;
   if (!track_->jobs.has_run(ticket_)) return false;
   bool reached = true;
   if (const auto end = marker(); end && !ended_) guard([&] { reached = end->reached(); });
@@ -57,7 +77,7 @@ bool Call::done() noexcept {
 }
 
 std::shared_ptr<driver::Marker> Call::marker_if_started() noexcept {
-  if (!track_->jobs.has_run(ticket_)) return nullptr;
+  if (track_->origin.inherited() || !track_->jobs.has_run(ticket_)) return nullptr;
   auto end = marker();
   return error() ? nullptr : end;
 }
@@ -84,6 +104,9 @@ std::vector<Span> Event::spans() const {
   const auto& trace = call_->trace();
   if (!trace) fail_input("event: times need a queue that was made with {{.timed = true}}");
   wait();
+  if (!trace->on_device.empty() && call_->track().origin.inherited()) {
+    fail_device("{}: its times cannot be read in a forked child", device().id());
+  }
   std::vector<Span> spans = trace->on_host;
   for (const auto& [phase, interval] : trace->on_device) {
     const auto [start, seconds] = interval->times();

@@ -5,8 +5,11 @@
 #include <exception>
 #include <memory>
 #include <mutex>
+#include <new>
 #include <optional>
+#include <string_view>
 
+#include "core/fork.hpp"
 #include "ops/executor.hpp"
 #include "runtime/job_line.hpp"
 
@@ -36,6 +39,7 @@ struct Track {
   detail::Backend& backend;
   std::shared_ptr<driver::Stream> stream;
   JobLine jobs;
+  Origin origin;
 };
 
 class detail::Call {
@@ -44,6 +48,7 @@ class detail::Call {
       : track_(std::move(track)), fault_(std::move(fault)) {
     if (timed) trace_.emplace();
   }
+  ~Call();
 
   /// Does `work(trace)` unless an earlier call has failed, and keeps what it throws.
   template <class Work>
@@ -75,12 +80,17 @@ class detail::Call {
   void guard(const Work& work) noexcept {
     try {
       work();
+    } catch (const std::bad_alloc&) {
+      fail(device_error("out of host memory"));
     } catch (...) {
       fail(std::current_exception());
     }
   }
   void fail(std::exception_ptr error) noexcept;
   std::exception_ptr error() noexcept;
+  [[nodiscard]] std::exception_ptr device_error(std::string_view cause) const noexcept;
+  /// What finish() gives in a forked child, where nothing may be waited for.
+  [[nodiscard]] std::exception_ptr outcome_at_fork() const noexcept;
   std::shared_ptr<driver::Marker> marker() noexcept;
 
   std::shared_ptr<Track> track_;

@@ -1,6 +1,8 @@
 // The public ops. Each only names its op; the queue validates, places and runs it.
 #include <cstring>
+#include <new>
 
+#include "core/fail.hpp"
 #include "heddle/copy.hpp"
 #include "heddle/filter.hpp"
 #include "ops/reference.hpp"
@@ -11,7 +13,7 @@ namespace {
 
 ConstView on_host(const ConstView& view) {
   if (view.on_host()) return view;
-  const View host = allocate(view.dtype(), view.shape());
+  View host = allocate(view.dtype(), view.shape());
   Queue queue{"auto", {.blocking = true}};
   copy(queue, view, host);
   return host;
@@ -33,9 +35,11 @@ Event detail::fill(Queue& queue, const View& target, const ConstView& element) {
   return queue.state().submit(std::move(op));
 }
 
-Verification verify(const Pipeline& pipeline, const ConstView& input, const ConstView& output) {
+Verification verify(const Pipeline& pipeline, const ConstView& input, const ConstView& output) try {
   validate_filter(pipeline, input, output);
   return reference::verify(pipeline, on_host(input), on_host(output));
+} catch (const std::bad_alloc&) {
+  fail_device("verify: out of host memory");
 }
 
 }  // namespace heddle

@@ -1,13 +1,19 @@
 #include "runtime/job_line.hpp"
 
 #include <chrono>
+#include <system_error>
 #include <utility>
 
+#include "core/fail.hpp"
+
 namespace heddle {
+namespace {
+thread_local bool waiting = false;
+}
 
 JobLine::Ticket JobLine::push(std::function<void()> job) {
   std::unique_lock lock{mutex_};
-  if (!thread_.joinable()) thread_ = std::thread{[this] { serve(); }};
+  if (!thread_.joinable()) start();
   jobs_.push_back(std::move(job));
   const Ticket ticket = ++pushed_;
   const bool wake = !napping_ && !running_;
@@ -18,6 +24,7 @@ JobLine::Ticket JobLine::push(std::function<void()> job) {
 
 void JobLine::run_through(Ticket ticket) {
   if (has_run(ticket)) return;
+  const bool was_waiting = std::exchange(waiting, true);
   std::unique_lock lock{mutex_};
   while (!has_run(ticket)) {
     if (running_) {
@@ -28,7 +35,15 @@ void JobLine::run_through(Ticket ticket) {
     }
   }
   if (!jobs_.empty() && !running_) job_pushed_.notify_one();
+  waiting = was_waiting;
 }
+
+void JobLine::await_all() {
+  std::unique_lock lock{mutex_};
+  job_finished_.wait(lock, [this, ticket = pushed_.load()] { return has_run(ticket); });
+}
+
+bool JobLine::this_thread_is_waiting() noexcept { return waiting; }
 
 void JobLine::close() {
   run_all();
@@ -39,6 +54,12 @@ void JobLine::close() {
   }
   job_pushed_.notify_one();
   thread_.join();
+}
+
+void JobLine::start() try {
+  thread_ = std::thread{[this] { serve(); }};
+} catch (const std::system_error& error) {
+  fail_device("queue: cannot start its thread: {}", error.code().message());
 }
 
 void JobLine::serve() {

@@ -28,6 +28,10 @@ class JobLine {
   /// Returns when this job and all before it have run.
   void run_through(Ticket ticket);
   void run_all() { run_through(pushed_); }
+  /// Likewise, but leaves the jobs to other threads.
+  void await_all();
+  /// Whether this thread is inside run_through, of any line.
+  [[nodiscard]] static bool this_thread_is_waiting() noexcept;
   /// Runs what is left and ends the background thread.
   void close();
 
@@ -35,6 +39,7 @@ class JobLine {
   [[nodiscard]] bool idle() const noexcept { return has_run(pushed_); }
 
  private:
+  void start();
   void serve();
   void run_next(std::unique_lock<std::mutex>& lock);
 

@@ -2,12 +2,16 @@
 
 #include <algorithm>
 
+#include "runtime/exit.hpp"
+
 namespace heddle {
 
 Lane::Lane(detail::Backend& backend, QueueOptions options)
     : options_(options),
       executor_(backend.make_executor()),
-      track_(std::make_shared<Track>(backend, executor_->stream())) {}
+      track_(std::make_shared<Track>(backend, executor_->stream())) {
+  if (!options.blocking) finish_before_exit(track_);
+}
 
 Lane::~Lane() {
   if (last_) last_->finish_as_last();

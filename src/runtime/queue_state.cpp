@@ -29,7 +29,19 @@ Backend& QueueState::place(const Op& op) const {
   return chosen;
 }
 
+void QueueState::leave_inherited_lanes() {
+  if (!origin_.inherited()) return;
+  std::exception_ptr error = fault_->error();
+  if (!error && current_ && current_->last()) error = current_->last()->finish();
+  const bool reported = std::exchange(fault_, std::make_shared<Fault>())->reported;
+  if (error && !reported) fault_->raise(error);
+  abandon(lanes_);
+  current_ = nullptr;
+  origin_ = {};
+}
+
 Lane& QueueState::enter(Backend& backend) {
+  leave_inherited_lanes();
   if (fault_->reported) fault_ = std::make_shared<Fault>();
   if (current_ && &current_->backend() == &backend) return *current_;
   auto lane = std::ranges::find(lanes_, &backend, [](const auto& l) { return &l->backend(); });
@@ -46,7 +58,10 @@ Lane& QueueState::enter(Backend& backend) {
   return *current_;
 }
 
-Lane& QueueState::enter_current() { return enter(current_ ? current_->backend() : cpu_backend()); }
+Lane& QueueState::enter_current() {
+  leave_inherited_lanes();
+  return enter(current_ ? current_->backend() : cpu_backend());
+}
 
 Event QueueState::conclude() {
   if (options_.blocking) wait();
@@ -74,8 +89,8 @@ Event QueueState::submit(Op op) {
 }
 
 void QueueState::wait() {
-  if (!current_ || !current_->last()) return;
-  current_->last()->finish_as_last();
+  leave_inherited_lanes();
+  if (current_ && current_->last()) current_->last()->finish_as_last();
   const std::exception_ptr error = fault_->error();
   if (error && !fault_->reported.exchange(true)) std::rethrow_exception(error);
 }

@@ -12,6 +12,7 @@ class QueueState {
  public:
   /// `pinned` is null for "auto".
   QueueState(Backend* pinned, QueueOptions options);
+  ~QueueState() { leave_inherited_lanes(); }
 
   Event submit(Op op);
   void wait();
@@ -26,6 +27,8 @@ class QueueState {
   Lane& enter(Backend& backend);
   Lane& enter_current();
   Event conclude();
+  /// In a forked child, starts afresh. A call that the parent had not finished counts as failed.
+  void leave_inherited_lanes();
 
   Backend* pinned_;
   QueueOptions options_;
@@ -33,6 +36,7 @@ class QueueState {
   Lane* current_ = nullptr;
   std::shared_ptr<Fault> fault_ = std::make_shared<Fault>();
   Recording* recording_ = nullptr;
+  Origin origin_;
 };
 
 }  // namespace heddle::detail

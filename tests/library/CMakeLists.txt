@@ -2,7 +2,7 @@ find_package(hwy REQUIRED)
 
 heddle_test(library_test
   SOURCES arguments_test.cpp conformance_test.cpp filter_test.cpp gpu_kernel_test.cpp
-    memory_test.cpp queue_test.cpp
+    buffer_pool_test.cpp memory_test.cpp process_test.cpp queue_test.cpp
     ../support/devices.cpp ../support/filter_cases.cpp ../support/guarded_image.cpp
   LIBRARIES heddle_runtime_headers hwy::hwy)
 

@@ -58,6 +58,20 @@ TEST_P(Memory, FillsAnyLayout) {
   }
 }
 
+TEST_P(Memory, ScalarsAndEmptyArraysAreCopiedAndFilled) {
+  Queue queue{device()};
+  for (const Shape& shape : {Shape{std::span<const std::int64_t>{}}, Shape{0}, Shape{3, 0, 2}}) {
+    Array<double> first{device(), shape};
+    Array<double> second{device(), shape};
+    std::vector<double> values(shape.size());
+    upload(queue, view(values, shape), first);
+    fill(queue, first, 7.0);
+    copy(queue, first, second);
+    download(queue, second, view(values, shape)).wait();
+    EXPECT_EQ(values, std::vector<double>(shape.rank() == 0 ? 1 : 0, 7));
+  }
+}
+
 TEST_P(Memory, ACopyMayOverlapItself) {
   std::vector<std::uint32_t> values(100'000);
   std::iota(values.begin(), values.end(), 0);

@@ -205,6 +205,15 @@ TEST_P(Queues, ThreadsDoNotDisturbEachOther) {
 
 INSTANTIATE_TEST_SUITE_P(, Queues, testing::ValuesIn(device_ids()), device_label);
 
+TEST(Failures, RunningOutOfHostMemoryIsADeviceError) {
+  HostBackend full{
+      {}, [](const Pipeline&, const ConstView&, const View&) { throw std::bad_alloc{}; }, 0};
+  Queue queue{Device{full}};
+  const View image = allocate(DType::u8, {2, 2});
+  EXPECT_THAT([&] { filter(queue, {}, image, image).wait(); },
+              ThrowsMessage<DeviceError>(HasSubstr("out of host memory")));
+}
+
 class KernelCaches : public OnEachDevice {};
 
 TEST_P(KernelCaches, CompileOnceAndSurviveDamage) {
