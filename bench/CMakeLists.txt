@@ -5,3 +5,6 @@ add_library(heddle_bench_shim MODULE shim.cpp)
 target_link_libraries(heddle_bench_shim PRIVATE heddle heddle_core_headers)
 # The loop that measures the peak rate is written as a * b + c.
 target_compile_options(heddle_bench_shim PRIVATE -ffp-contract=fast)
+
+add_custom_target(heddle_bench)
+add_dependencies(heddle_bench heddle_bench_shim heddle_cli heddle_plugins)

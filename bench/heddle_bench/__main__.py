@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from . import cases, filters, launches, report, shim
+from . import cases, filters, launches, programs, report, shim
 
 
 def suites(
@@ -28,6 +28,9 @@ def suites(
         "cpu": ("ms", each(filters.on_cpu, cases.NAMED["cpu"])),
         "cpu-grid": ("ms", each(filters.on_cpu, grid)),
         "cpu-launch": ("us", lambda: launches.launches("cpu", rounds)),
+        "cpu-memory": ("ms", lambda: programs.memory("cpu")),
+        "command-line": ("ms", lambda: programs.command_lines(rounds)),
+        "gpu-memory": ("ms", lambda: programs.memory("cuda")),
         "gpu": ("us", each(filters.on_gpu, cases.NAMED["gpu"])),
         "gpu-grid": ("us", each(filters.on_gpu, grid)),
         "gpu-launch": (
@@ -43,7 +46,9 @@ def suites(
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
-    parser.add_argument("suite", nargs="*", default=["cpu", "cpu-grid", "cpu-launch"])
+    parser.add_argument(
+        "suite", nargs="*", default=["cpu", "cpu-grid", "cpu-launch", "cpu-memory", "command-line"]
+    )
     parser.add_argument("--seed", type=int, default=2, help="of the grid")
     parser.add_argument("--count", type=int, default=40, help="cases in the grid")
     parser.add_argument("--rounds", type=int, default=9)

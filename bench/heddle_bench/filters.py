@@ -1,16 +1,14 @@
 """The filter suites: each case on Heddle, its peers and the floor."""
 
 import importlib.util
-from typing import Any
 
 import numpy as np
 
 from . import halide_peer, opencv_peer, shim
 from .cases import Case, Image
 from .contest import Contender, admit, looped, race
+from .report import Row
 from .shim import Job, Memory, Style
-
-Row = dict[str, Any]
 
 
 def row_of(case: Case, times: dict[str, float], dropped: list[str]) -> Row:

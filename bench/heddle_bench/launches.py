@@ -12,7 +12,7 @@ import numpy as np
 
 from .cases import SMALL, Case, window
 from .contest import Contender, looped, race
-from .filters import Row
+from .report import Row
 from .shim import Job, Memory, Style, require_right
 
 CALLS = 1000

@@ -19,11 +19,10 @@
 #define UNROLL _Pragma("GCC unroll 16")
 #define INLINED __attribute__((always_inline))
 
-// Visits a run in blocks. The last block overlaps the one before instead of running over.
-#define FOR_EACH_BLOCK(x, run, block)                          \
-  for (std::int64_t x = 0, last_block = (run).count - (block); \
-       x >= 0 && ((run).ahead.step(), true);                   \
-       x = x < last_block ? std::min<std::int64_t>(x + (block), last_block) : -1)
+// Visits [0, count) in blocks. The last block overlaps the one before instead of running over.
+#define FOR_EACH_BLOCK(x, count)                                       \
+  for (std::int64_t x = 0, last_block = (count)-block_samples; x >= 0; \
+       x = x < last_block ? std::min<std::int64_t>(x + block_samples, last_block) : -1)
 
 HWY_BEFORE_NAMESPACE();
 namespace heddle::cpu::HWY_NAMESPACE {
@@ -40,8 +39,7 @@ inline constexpr std::int64_t lanes = hn::MaxLanes(floats);
 
 /// Four vectors of f32 narrow to one of u8.
 inline constexpr int quad = 4;
-/// As many sums along one row as hide the latency of FMA.
-inline constexpr int row_vectors = std::min<int>(8, block_samples / lanes);
+inline constexpr std::int64_t block_samples = quad * lanes;
 
 /// One rounding on every instruction set. Highway's MulAdd rounds twice where there is no FMA.
 HWY_INLINE Vec fused(Vec a, Vec b, Vec c) {

@@ -13,7 +13,7 @@ namespace heddle::cpu {
 class Lookahead {
  public:
   static constexpr std::int64_t line_bytes = 64;
-  static constexpr int max_stretches = 8;
+  static constexpr int max_stretches = 64;
 
   /// Forgets what has not been fetched, and paces `lines` more over as many steps as the last took.
   void restart(std::int64_t lines) noexcept {
@@ -55,7 +55,7 @@ class Lookahead {
   std::int64_t steps_ = 0;
   int count_ = 0;
   int taken_ = 0;
-  std::array<Stretch, max_stretches> stretches_{};
+  std::array<Stretch, max_stretches> stretches_;
 };
 
 }  // namespace heddle::cpu

@@ -12,17 +12,17 @@ HWY_BEFORE_NAMESPACE();
 namespace heddle::cpu::HWY_NAMESPACE {
 
 template <class T>
-void convert(const std::byte* bytes, float* out, Run run) {
+void convert(const std::byte* bytes, float* out, std::int64_t count) {
   const auto* in = reinterpret_cast<const T*>(bytes);
-  if (run.count >= row_vectors * lanes) {
-    FOR_EACH_BLOCK(x, run, row_vectors * lanes) {
+  if (count >= block_samples) {
+    FOR_EACH_BLOCK(x, count) {
       UNROLL
-      for (int i = 0; i < row_vectors; ++i)
+      for (int i = 0; i < quad; ++i)
         hn::StoreU(load(in + x + i * lanes), floats, out + x + i * lanes);
     }
     return;
   }
-  for (std::int64_t x = 0; x < run.count; ++x) {
+  for (std::int64_t x = 0; x < count; ++x) {
     T sample;
     std::memcpy(&sample, bytes + x * sizeof(T), sizeof(T));
     out[x] = sample;
@@ -59,7 +59,8 @@ HWY_INLINE void mix_block(const Vec* weights, const T* in, float* out) {
 template <int Channels>
 HWY_INLINE std::int64_t mix_bytes([[maybe_unused]] const Vec* weights,
                                   [[maybe_unused]] const std::uint8_t* in,
-                                  [[maybe_unused]] float* out, [[maybe_unused]] Run run) {
+                                  [[maybe_unused]] float* out,
+                                  [[maybe_unused]] std::int64_t count) {
   std::int64_t x = 0;
 #if HWY_TARGET != HWY_SCALAR
   // Bytes move only within 16, so each 16 first gets the words that hold its four pixels.
@@ -72,8 +73,7 @@ HWY_INLINE std::int64_t mix_bytes([[maybe_unused]] const Vec* weights,
   const auto spread = hn::SetTableIndices(ints, words);
   const auto first_channel = hn::Load(ints, reinterpret_cast<const std::int32_t*>(picks));
   // A load covers more pixels than it uses, which must exist.
-  for (; x + (quad + 1) * lanes <= run.count; x += quad * lanes) {
-    run.ahead.step();
+  for (; x + (quad + 1) * lanes <= count; x += quad * lanes) {
     UNROLL
     for (int i = 0; i < quad; ++i) {
       auto pixels =
@@ -94,19 +94,18 @@ HWY_INLINE std::int64_t mix_bytes([[maybe_unused]] const Vec* weights,
 }
 
 template <class T, int Channels>
-void mix_channels(const PointStep& step, const std::byte* bytes, float* out, Run run) {
+void mix_channels(const PointStep& step, const std::byte* bytes, float* out, std::int64_t count) {
   constexpr std::int64_t block = mix_pixels<T>;
   Vec weights[Channels];
   UNROLL
   for (int c = 0; c < Channels; ++c) weights[c] = hn::Set(floats, step.values[c]);
   const auto* in = reinterpret_cast<const T*>(bytes);
   std::int64_t x = 0;
-  if constexpr (sizeof(T) == 1 && Channels >= 3) x = mix_bytes<Channels>(weights, in, out, run);
-  for (; x + block <= run.count; x += block) {
-    run.ahead.step();
+  if constexpr (sizeof(T) == 1 && Channels >= 3) x = mix_bytes<Channels>(weights, in, out, count);
+  for (; x + block <= count; x += block) {
     mix_block<T, Channels>(weights, in + x * Channels, out + x);
   }
-  const std::size_t left = static_cast<std::size_t>(run.count) % block;
+  const std::size_t left = static_cast<std::size_t>(count) % block;
   if (left == 0) return;
   T rest[block * Channels] = {};
   float mixed[block];
@@ -116,36 +115,36 @@ void mix_channels(const PointStep& step, const std::byte* bytes, float* out, Run
 }
 
 template <class T>
-void mix(const PointStep& step, const std::byte* in, float* out, Run run) {
+void mix(const PointStep& step, const std::byte* in, float* out, std::int64_t count) {
   static constexpr decltype(LoadKernels::mix) by_channels[] = {
       mix_channels<T, 1>, mix_channels<T, 2>, mix_channels<T, 3>, mix_channels<T, 4>};
-  by_channels[step.channels - 1](step, in, out, run);
+  by_channels[step.channels - 1](step, in, out, count);
 }
 
 template <class T, class Function>
-HWY_INLINE void map(const float* in, std::byte* out, Run run, const Function& function) {
-  FOR_EACH_BLOCK(x, run, row_vectors * lanes) {
-    Vec results[row_vectors];
+HWY_INLINE void map(const float* in, std::byte* out, std::int64_t count, const Function& function) {
+  FOR_EACH_BLOCK(x, count) {
+    Vec results[quad];
     UNROLL
-    for (int i = 0; i < row_vectors; ++i) results[i] = function(load(in + x + i * lanes));
+    for (int i = 0; i < quad; ++i) results[i] = function(load(in + x + i * lanes));
     store_vectors(results, reinterpret_cast<T*>(out) + x);
   }
 }
 
 template <class T>
-void point(const PointStep* step, const float* in, std::byte* out, Run run) {
-  if (!step) return map<T>(in, out, run, [](Vec v) HWY_ATTR { return v; });
+void point(const PointStep* step, const float* in, std::byte* out, std::int64_t count) {
+  if (!step) return map<T>(in, out, count, [](Vec v) HWY_ATTR { return v; });
   const Vec first = hn::Set(floats, step->values[0]);
   const Vec second = hn::Set(floats, step->values[1]);
   if (step->kind == PointStep::Kind::threshold) {
-    map<T>(in, out, run, [=](Vec v) HWY_ATTR { return hn::IfThenZeroElse(hn::Lt(v, first), v); });
+    map<T>(in, out, count, [=](Vec v) HWY_ATTR { return hn::IfThenZeroElse(hn::Lt(v, first), v); });
   } else if (step->kind == PointStep::Kind::binarize) {
-    map<T>(in, out, run,
+    map<T>(in, out, count,
            [=](Vec v) HWY_ATTR { return hn::IfThenZeroElse(hn::Lt(v, first), second); });
   } else if (step->kind == PointStep::Kind::scale) {
-    map<T>(in, out, run, [=](Vec v) HWY_ATTR { return fused(first, v, second); });
+    map<T>(in, out, count, [=](Vec v) HWY_ATTR { return fused(first, v, second); });
   } else {
-    map<T>(in, out, run, [](Vec v) HWY_ATTR { return hn::Abs(v); });
+    map<T>(in, out, count, [](Vec v) HWY_ATTR { return hn::Abs(v); });
   }
 }
 

@@ -14,14 +14,14 @@ namespace {
 template <class T>
 constexpr LoadKernels from{convert<T>, mix<T>};
 template <class T>
-constexpr StoreKernels to{weighted_sum<T>, window<T>, gradient<T>, point<T>};
+constexpr StoreKernels to{window_kernel<T>, gradient<T>, weighted_sum<T>, point<T>};
 
 const RowKernels* kernels_for_target() {
   static const RowKernels kernels{hwy::TargetName(HWY_TARGET),
                                   block_rows,
+                                  block_samples,
                                   {from<std::uint8_t>, from<std::uint16_t>, from<float>},
-                                  {to<std::uint8_t>, to<std::uint16_t>, to<float>},
-                                  along_row};
+                                  {to<std::uint8_t>, to<std::uint16_t>, to<float>}};
   return &kernels;
 }
 

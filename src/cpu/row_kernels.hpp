@@ -10,9 +10,8 @@
 
 namespace heddle::cpu {
 
-/// Loops cover this many samples at least: a shorter row needs that much room, to read and write.
-inline constexpr std::int64_t block_samples = 64;
-inline constexpr int max_block_rows = 4;
+/// A multiple of every instruction set's block_samples.
+inline constexpr std::int64_t max_block_samples = 64;
 
 /// How many samples a loop makes in each row, and what it fetches meanwhile.
 struct Run {
@@ -28,26 +27,29 @@ struct Window {
   int step;
 };
 
-/// Loops that end in one element type. They write `block_samples` or more, and what they
-/// write must not overlap what they read.
+/// Makes `block_rows` output rows from `block_rows + height - 1` input rows. `rows[i][0]` lies
+/// under the window's first column.
+using WindowKernel = void (*)(const float* const* rows, const Window& window, std::byte* const* out,
+                              Run run);
+
+/// Loops that end in one element type. They write `block_samples` or more, and what they write
+/// must not overlap what they read.
 struct StoreKernels {
+  /// Null for a height that has no kernel.
+  WindowKernel (*window)(int width, int height);
+  WindowKernel gradient;
   /// The sum of `sources[i][x]`, weighted by `weights[i]`.
   void (*weighted_sum)(const float* const* sources, const float* weights, int taps, std::byte* out,
                        Run run);
-  /// `block_rows` output rows from `block_rows + height - 1` input rows, for a height of
-  /// `block_rows - 1` or more. `rows[i][0]` lies under the window's first column.
-  void (*window)(const float* const* rows, const Window& window, std::byte* const* out, Run run);
-  /// Likewise for the gradient's magnitude.
-  decltype(window) gradient;
-  /// Any step but a mix, or none. As f32 it may work in place, on a multiple of block_samples.
-  void (*point)(const PointStep* step, const float* in, std::byte* out, Run run);
+  /// Any step but a mix, or none. As f32 it may work in place, on a multiple of `block_samples`.
+  void (*point)(const PointStep* step, const float* in, std::byte* out, std::int64_t count);
 };
 
 /// Loops that start from one element type, at any alignment. They touch no more than they are told.
 struct LoadKernels {
-  void (*convert)(const std::byte* in, float* out, Run run);
+  void (*convert)(const std::byte* in, float* out, std::int64_t count);
   /// May work in place on f32.
-  void (*mix)(const PointStep& step, const std::byte* in, float* out, Run pixels);
+  void (*mix)(const PointStep& step, const std::byte* in, float* out, std::int64_t pixels);
 };
 
 template <class Kernels>
@@ -62,10 +64,10 @@ struct PerType {
 struct RowKernels {
   const char* instruction_set;
   int block_rows;
+  /// A power of two.
+  std::int64_t block_samples;
   PerType<LoadKernels> from;
   PerType<StoreKernels> to;
-  /// A window of one row.
-  void (*along_row)(const float* in, const Window& window, float* out, Run run);
 };
 
 const RowKernels& row_kernels();

@@ -6,28 +6,13 @@
 #include <array>
 
 #include "core/strided.hpp"
+#include "cpu/sweeper.hpp"
 #include "cpu/tile_layout.hpp"
 
 namespace heddle::cpu {
 namespace {
 
-using RowPointers = std::array<std::byte*, max_block_rows>;
-
-/// Where a step leaves a few rows.
-struct Target {
-  RowPointers rows;
-  DType dtype;
-  /// Samples to write in each. In scratch memory this is rounded up to whole blocks.
-  std::int64_t count;
-};
-
 std::byte* as_bytes(float* line) { return reinterpret_cast<std::byte*>(line); }
-
-Target scratch_target(const Lines& lines, std::int64_t samples, DType dtype = DType::f32) {
-  Target target{{}, dtype, round_up(samples, block_samples)};
-  for (int i = 0; i < max_block_rows; ++i) target.rows[i] = as_bytes(lines[i]);
-  return target;
-}
 
 class TileRun {
  public:
@@ -36,23 +21,28 @@ class TileRun {
         kernels_(job.kernels),
         layout_(layout),
         height_(job.input.shape()[0]),
-        halo_rows_(total_halo(job.plan.stencils).y),
         input_(job.input.data()),
         output_(job.output.data()),
-        input_packed_(job.input.is_dense(1)) {}
+        input_packed_(job.input.is_dense(1)),
+        spare_(as_bytes(layout.staged(job.batch_rows))),
+        sweeper_(kernels_, ahead_, spare_) {}
 
   void write(Columns columns, Rows rows) {
     const View& output = job_.output;
     const Strides& strides = output.strides();
     const std::int64_t samples = columns.count() * job_.plan.output_channels;
-    const bool direct = output.is_dense(1) && samples >= block_samples;
-    std::byte* const corner = output_ + columns.begin * strides[1];
-    Target target = scratch_target(layout_.staged, samples, output.dtype());
+    const bool direct = output.is_dense(1) && samples >= kernels_.block_samples;
+    const std::int64_t halo = total_halo(job_.plan.stencils).y;
+    Target target = scratch_target(layout_.staged, samples, job_.batch_rows);
+    target.dtype = output.dtype();
     if (direct) target.count = samples;
     for_each_batch(rows, [&](Rows batch) {
-      std::byte* const first = corner + batch.first * strides[0];
+      std::byte* const first = output_ + batch.first * strides[0] + columns.begin * strides[1];
       for (int i = 0; direct && i < batch.count; ++i) target.rows[i] = first + i * strides[0];
-      if (job_.look_ahead) look_past(batch, columns, rows);
+      const std::int64_t next = batch.first + batch.count;
+      if (job_.look_ahead)
+        look_ahead({next, std::min(job_.batch_rows, rows.first + rows.count - next)}, columns,
+                   halo);
       produce(job_.plan.stencils.size(), batch, target);
       if (direct) return;
       const Shape shape{batch.count, columns.count(), job_.plan.output_channels};
@@ -65,37 +55,41 @@ class TileRun {
  private:
   template <class Visit>
   void for_each_batch(Rows rows, const Visit& visit) const {
-    for (std::int64_t done = 0; done < rows.count; done += kernels_.block_rows) {
-      visit(
-          Rows{rows.first + done, std::min<std::int64_t>(kernels_.block_rows, rows.count - done)});
+    for (std::int64_t done = 0; done < rows.count; done += job_.batch_rows) {
+      visit(Rows{rows.first + done, std::min(job_.batch_rows, rows.count - done)});
     }
   }
 
-  Run run(std::int64_t count) { return {count, ahead_}; }
+  [[nodiscard]] std::int64_t whole_blocks(std::int64_t samples) const {
+    return (samples + kernels_.block_samples - 1) & -kernels_.block_samples;
+  }
 
-  /// Asks for the input and output rows of the batch after this one.
-  void look_past(Rows batch, Columns columns, Rows tile) {
+  /// `line(i)` is the scratch memory for row i.
+  template <class Line>
+  [[nodiscard]] Target scratch_target(const Line& line, std::int64_t samples,
+                                      std::int64_t rows) const {
+    Target target;
+    target.dtype = DType::f32;
+    target.count = whole_blocks(samples);
+    for (std::int64_t i = 0; i < rows; ++i) target.rows[i] = as_bytes(line(i));
+    return target;
+  }
+
+  /// Asks for what the next batch will read and write in the images.
+  void look_ahead(Rows next, Columns columns, std::int64_t halo) {
     const Columns source{std::max<std::int64_t>(layout_.source.begin, 0),
                          std::min(layout_.source.end, job_.input.shape()[1])};
-    const std::int64_t next = batch.first + batch.count;
-    const std::int64_t count =
-        std::min<std::int64_t>(kernels_.block_rows, tile.first + tile.count - next);
     const Strides& in = job_.input.strides();
     const Strides& out = job_.output.strides();
-    ahead_.restart(count * (source.count() * in[1] + columns.count() * out[1]) /
+    ahead_.restart(next.count * (source.count() * in[1] + columns.count() * out[1]) /
                    Lookahead::line_bytes);
-    for (std::int64_t y = next + halo_rows_; y < std::min(next + halo_rows_ + count, height_);
+    for (std::int64_t y = next.first + halo; y < std::min(next.first + halo + next.count, height_);
          ++y) {
       ahead_.add(input_ + y * in[0] + source.begin * in[1], source.count() * in[1]);
     }
-    for (std::int64_t y = next; y < next + count; ++y) {
+    for (std::int64_t y = next.first; y < next.first + next.count; ++y) {
       ahead_.add(output_ + y * out[0] + columns.begin * out[1], columns.count() * out[1]);
     }
-  }
-
-  /// A line that nothing reads: for rows that a kernel makes unasked, and for gathering the input.
-  [[nodiscard]] std::byte* spare_line() const {
-    return as_bytes(layout_.staged[kernels_.block_rows]);
   }
 
   /// Makes rows of what the first `depth` stencils and their point steps give.
@@ -109,10 +103,10 @@ class TileRun {
       for_each_batch(run, [&](Rows part) { take_in(depth - 1, part); });
     });
     if (stencil.after.empty()) return apply(level, batch, target);
-    apply(level, batch, scratch_target(layout_.work, level.output.count() * stencil.channels));
-    for (int i = 0; i < batch.count; ++i) {
-      finish(stencil.after, layout_.work[i], level.output.count(), target, i);
-    }
+    apply(level, batch,
+          scratch_target(layout_.work, level.output.count() * stencil.channels, batch.count));
+    for (int i = 0; i < batch.count; ++i)
+      finish(stencil.after, layout_.work(i), level.output.count(), target, i);
   }
 
   /// Puts rows into a level's ring.
@@ -120,80 +114,68 @@ class TileRun {
     Level& level = layout_.levels[index];
     const Stencil& stencil = *level.stencil;
     const bool separable = stencil.kind == Stencil::Kind::separable;
-    const std::int64_t samples = level.input.count() * stencil.channels;
-    Target lines = scratch_target(level.incoming, samples);
-    for (int i = 0; !separable && i < batch.count; ++i) {
-      lines.rows[i] = as_bytes(level.ring.row(batch.first + i));
-    }
+    const auto held = [&](std::int64_t i) { return level.ring.row(batch.first + i); };
+    const auto line = [&](std::int64_t i) { return separable ? level.incoming(i) : held(i); };
+    const Target lines = scratch_target(line, level.input.count() * stencil.channels, batch.count);
     produce(index, batch, lines);
-    for (int i = 0; i < batch.count; ++i) {
-      auto* line = reinterpret_cast<float*>(lines.rows[i]);
-      for (const BorderSample& sample : level.border) line[sample.target] = line[sample.source];
-      if (stencil.border == Border::zero) {
-        std::fill(line + std::min<std::int64_t>(level.window_offset, 0), line, 0.0F);
-        std::fill(line + samples, line + level.padded_end, 0.0F);
-      }
-    }
-    for (int i = 0; separable && i < batch.count; ++i) {
-      kernels_.along_row(level.incoming[i] + level.window_offset,
-                         {stencil.weights.data(), stencil.width, 1, stencil.channels},
-                         level.ring.row(batch.first + i),
-                         run(round_up(level.output.count() * stencil.channels, block_samples)));
-    }
-  }
-
-  /// Points at the rows under the windows of a whole block, of which `batch` may be a part.
-  const float* const* window_rows(Level& level, Rows batch, std::int64_t offset) const {
-    const Stencil& stencil = *level.stencil;
-    const std::int64_t top = batch.first - stencil.anchor_y;
-    const std::int64_t count = batch.count + stencil.height - 1;
-    const float** rows = level.window_rows.data();
-    if (top >= 0 && top + count <= height_) {
-      level.ring.rows(top, count, offset, rows);
-    } else {
-      for (std::int64_t i = 0; i < count; ++i) {
-        const std::int64_t y = border_position(top + i, height_, stencil.border);
-        rows[i] = (y < 0 ? layout_.zeros : level.ring.row(y)) + offset;
-      }
-    }
-    std::fill(rows + count, rows + level.window_rows.size(), rows[0]);
-    return rows;
+    for (int i = 0; i < batch.count; ++i) level.pad(reinterpret_cast<float*>(lines.rows[i]));
+    if (!separable) return;
+    sweep_inputs(level, {{stencil.weights.data(), stencil.width, 1, stencil.channels}}, batch,
+                 scratch_target(held, level.output.count() * stencil.channels, batch.count),
+                 [&](std::int64_t offset, bool in_place) {
+                   for (int i = 0; i < batch.count; ++i) {
+                     level.window_rows[i] =
+                         (in_place ? image_row(batch.first + i) : level.incoming(i)) + offset;
+                   }
+                 });
   }
 
   void apply(Level& level, Rows batch, const Target& target) {
     const Stencil& stencil = *level.stencil;
-    const StoreKernels& to = kernels_.to[target.dtype];
-    const bool separable = stencil.kind == Stencil::Kind::separable;
-    const float* const* rows = window_rows(level, batch, separable ? 0 : level.window_offset);
-    const Window window{stencil.weights.data() + (separable ? stencil.width : 0),
-                        separable ? 1 : stencil.width, stencil.height, stencil.channels};
-    const bool gradient = stencil.kind == Stencil::Kind::gradient;
-    if (!gradient &&
-        (stencil.skips_zeros || window.height < kernels_.block_rows - 1 || batch.count == 1)) {
-      for (int i = 0; i < batch.count; ++i) {
-        list_taps(rows + i, window, stencil.skips_zeros);
-        to.weighted_sum(layout_.tap_sources.data(), layout_.tap_weights.data(),
-                        static_cast<int>(layout_.tap_weights.size()), target.rows[i],
-                        run(target.count));
+    const auto point_rows = [&](std::int64_t offset, bool in_place) {
+      const std::int64_t top = batch.first - stencil.anchor_y;
+      const std::int64_t count = batch.count + stencil.height - 1;
+      if (!in_place && top >= 0 && top + count <= height_)
+        return level.ring.rows(top, count, offset, level.window_rows.data());
+      for (std::int64_t i = 0; i < count; ++i) {
+        const std::int64_t y = border_position(top + i, height_, stencil.border);
+        level.window_rows[i] =
+            y < 0 ? layout_.zeros : (in_place ? image_row(y) : level.ring.row(y)) + offset;
       }
-      return;
+    };
+    if (stencil.kind == Stencil::Kind::separable) {
+      point_rows(0, false);
+      return sweeper_.run({{stencil.weights.data() + stencil.width, 1, stencil.height, 0}},
+                          level.window_rows, batch.count, target, 0, target.count);
     }
-    RowPointers out = target.rows;
-    std::fill(out.begin() + batch.count, out.end(), spare_line());
-    (gradient ? to.gradient : to.window)(rows, window, out.data(), run(target.count));
+    sweep_inputs(level,
+                 {{stencil.weights.data(), stencil.width, stencil.height, stencil.channels},
+                  stencil.kind == Stencil::Kind::gradient,
+                  stencil.skips_zeros},
+                 batch, target, point_rows);
   }
 
-  void list_taps(const float* const* rows, const Window& window, bool skip_zeros) {
-    layout_.tap_sources.clear();
-    layout_.tap_weights.clear();
-    const float* weight = window.weights;
-    for (std::int64_t y = 0; y < window.height; ++y) {
-      for (std::int64_t x = 0; x < window.width; ++x, ++weight) {
-        if (skip_zeros && *weight == 0) continue;
-        layout_.tap_sources.push_back(rows[y] + x * window.step);
-        layout_.tap_weights.push_back(*weight);
-      }
-    }
+  /// Sweeps over a level's input. `point_rows(offset, in_place)` sets the level's window rows, to
+  /// that offset in its own lines or in the image's rows.
+  template <class PointRows>
+  void sweep_inputs(Level& level, const Sweep& sweep, Rows batch, const Target& target,
+                    const PointRows& point_rows) {
+    const std::int64_t channels = level.stencil->channels;
+    const auto part = [&](std::int64_t first, std::int64_t end, bool in_place) {
+      point_rows(level.window_offset + first + (in_place ? level.input.begin * channels : 0),
+                 in_place);
+      sweeper_.run(sweep, level.window_rows, batch.count, target, first, end - first);
+    };
+    if (!level.in_place) return part(0, target.count, false);
+    const std::int64_t first = (level.in_place->begin - level.output.begin) * channels;
+    const std::int64_t end = (level.in_place->end - level.output.begin) * channels;
+    if (first > 0) part(0, first, false);
+    part(first, end, true);
+    if (level.in_place->end < level.output.end) part(end, level.output.count() * channels, false);
+  }
+
+  [[nodiscard]] const float* image_row(std::int64_t y) const {
+    return reinterpret_cast<const float*>(input_ + y * job_.input.strides()[0]);
   }
 
   /// Takes `line` through `steps` in place, and lets the last one write the target's row.
@@ -202,15 +184,14 @@ class TileRun {
     const PointStep* last = nullptr;
     for (const PointStep& step : steps) {
       if (step.kind == PointStep::Kind::mix) {
-        kernels_.from.f32.mix(step, as_bytes(line), line, run(pixels));
+        kernels_.from.f32.mix(step, as_bytes(line), line, pixels);
       } else if (&step == &steps.back()) {
         last = &step;
       } else {
-        kernels_.to.f32.point(&step, line, as_bytes(line),
-                              run(round_up(pixels * step.channels, block_samples)));
+        kernels_.to.f32.point(&step, line, as_bytes(line), whole_blocks(pixels * step.channels));
       }
     }
-    kernels_.to[target.dtype].point(last, line, target.rows[row], run(target.count));
+    kernels_.to[target.dtype].point(last, line, target.rows[row], target.count);
   }
 
   void load(Rows batch, const Target& target) {
@@ -222,47 +203,41 @@ class TileRun {
     }
     const bool direct = steps.empty() && !job_.plan.stencils.empty();
     for (int i = 0; i < batch.count; ++i) {
-      float* line = direct ? reinterpret_cast<float*>(target.rows[i]) : layout_.work[0];
-      load_row(batch.first + i, mix, line);
+      float* line = direct ? reinterpret_cast<float*>(target.rows[i]) : layout_.work(0);
+      for (const Columns& columns : layout_.loaded)
+        load_columns(batch.first + i, columns, mix, line);
       if (!direct) finish(steps, line, layout_.source.count(), target, i);
     }
   }
 
-  void load_row(std::int64_t y, const PointStep* mix, float* line) {
+  void load_columns(std::int64_t y, Columns columns, const PointStep* mix, float* line) {
     const ConstView& input = job_.input;
-    const LoadKernels& from = kernels_.from[input.dtype()];
-    const std::int64_t width = input.shape()[1];
     const std::int64_t channels = job_.plan.input_channels;
-    for (std::int64_t at = layout_.source.begin; at < layout_.source.end;) {
-      const std::int64_t x = modulo(at, width);
-      const std::int64_t pixels = std::min(layout_.source.end - at, width - x);
-      const std::byte* in = input_ + y * input.strides()[0] + x * input.strides()[1];
-      if (!input_packed_) {
-        const Shape shape{1, pixels, channels};
-        const std::int64_t element = size_of(input.dtype());
-        copy_strided(shape, element, in, input.strides(), spare_line(),
-                     dense_strides(shape, element));
-        in = spare_line();
-      }
-      if (mix) {
-        from.mix(*mix, in, line, run(pixels));
-      } else {
-        from.convert(in, line, run(pixels * channels));
-      }
-      line += mix ? pixels : pixels * channels;
-      at += pixels;
+    const std::byte* in = input_ + y * input.strides()[0] +
+                          modulo(columns.begin, input.shape()[1]) * input.strides()[1];
+    if (!input_packed_) {
+      const Shape shape{1, columns.count(), channels};
+      const std::int64_t element = size_of(input.dtype());
+      copy_strided(shape, element, in, input.strides(), spare_, dense_strides(shape, element));
+      in = spare_;
     }
+    const LoadKernels& from = kernels_.from[input.dtype()];
+    const std::int64_t skipped = columns.begin - layout_.source.begin;
+    if (mix) return from.mix(*mix, in, line + skipped, columns.count());
+    from.convert(in, line + skipped * channels, columns.count() * channels);
   }
 
   const FilterJob& job_;
   const RowKernels& kernels_;
   TileLayout& layout_;
   std::int64_t height_;
-  std::int64_t halo_rows_;
   const std::byte* input_;
   std::byte* output_;
   bool input_packed_;
+  /// A line that holds nothing from one kernel to the next.
+  std::byte* spare_;
   Lookahead ahead_;
+  Sweeper sweeper_;
 };
 
 }  // namespace

@@ -10,6 +10,8 @@
 
 namespace heddle::cpu {
 
+inline constexpr std::int64_t max_batch_rows = 24;
+
 struct FilterJob {
   const FilterPlan& plan;
   const RowKernels& kernels;
@@ -17,6 +19,8 @@ struct FilterJob {
   const View& output;
   /// Worth it for dense rows that are not in the cache already.
   bool look_ahead;
+  /// Rows that move through the steps together: whole blocks, and more of them for narrow tiles.
+  std::int64_t batch_rows;
 };
 
 /// Pixel columns [begin, end).

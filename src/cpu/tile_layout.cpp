@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <numeric>
 
 namespace heddle::cpu {
 namespace {
@@ -10,7 +11,7 @@ constexpr std::int64_t cache_line_floats = 16;
 
 /// Kernels run to the end of a block. An odd number of cache lines spreads rows over the cache.
 std::int64_t pitch_for(std::int64_t samples) {
-  return (ceil_div(samples + block_samples, cache_line_floats) | 1) * cache_line_floats;
+  return (ceil_div(samples + max_block_samples, cache_line_floats) | 1) * cache_line_floats;
 }
 
 /// The room before a level's first input column, which keeps that column on a cache line.
@@ -39,6 +40,7 @@ void place_columns(Level& level, const Stencil& stencil, Columns output, std::in
   level.output = output;
   level.window_offset = (read.begin - input.begin) * channels;
   level.padded_end = (std::max(read.end, input.end) - input.begin) * channels;
+  level.in_place.reset();
   level.border.clear();
   if (stencil.border == Border::zero) return;
   for (const Columns outside : {Columns{read.begin, input.begin}, Columns{input.end, read.end}}) {
@@ -52,6 +54,30 @@ void place_columns(Level& level, const Stencil& stencil, Columns output, std::in
   }
 }
 
+/// Floats need no conversion, so small windows, for which a copy would count, read the image
+/// itself. The columns left on either side are none, or a block at least.
+std::optional<Columns> columns_in_place(const FilterJob& job, const Level& first) {
+  constexpr int tallest = 5;
+  const Stencil& stencil = *first.stencil;
+  if (job.input.dtype() != DType::f32 || !job.input.is_dense(1) || !job.plan.before.empty() ||
+      [] {
+        static bool b = getenv("NODIRECT");
+        return b;
+      }() ||
+      (stencil.kind != Stencil::Kind::separable && stencil.height > tallest)) {
+    return std::nullopt;
+  }
+  const std::int64_t halo = stencil.halo().x;
+  const std::int64_t edge = round_up(std::max<std::int64_t>(halo, 1),
+                                     job.kernels.block_samples / std::gcd(stencil.channels, 4));
+  Columns inner = first.output;
+  if (inner.begin < halo) inner.begin = std::max(inner.begin + edge, halo);
+  if (const std::int64_t limit = job.input.shape()[1] - halo; inner.end > limit)
+    inner.end = std::min(inner.end - edge, limit);
+  if (inner.count() < 8 * edge) return std::nullopt;
+  return inner;
+}
+
 }  // namespace
 
 bool needs_whole_rows(const FilterPlan& plan) noexcept {
@@ -59,25 +85,52 @@ bool needs_whole_rows(const FilterPlan& plan) noexcept {
                              [](const Stencil& s) { return s.border == Border::wrap; });
 }
 
+void Level::pad(float* line) const {
+  for (const BorderSample& sample : border) line[sample.target] = line[sample.source];
+  if (stencil->border != Border::zero) return;
+  std::fill(line + std::min<std::int64_t>(window_offset, 0), line, 0.0F);
+  std::fill(line + input.count() * stencil->channels, line + padded_end, 0.0F);
+}
+
+void TileLayout::choose_loads(const FilterJob& job) {
+  const std::int64_t width = job.input.shape()[1];
+  const auto load = [&](Columns columns) {
+    while (columns.count() > 0) {
+      const std::int64_t count = std::min(columns.count(), width - modulo(columns.begin, width));
+      loaded.push_back({columns.begin, columns.begin + count});
+      columns.begin += count;
+    }
+  };
+  loaded.clear();
+  if (job.plan.stencils.empty()) return load(source);
+  Level& first = levels.front();
+  first.in_place = columns_in_place(job, first);
+  if (!first.in_place) return load(source);
+  // A wrapping border repeats the far end, which is then copied too.
+  const std::int64_t halo = first.stencil->halo().x;
+  if (first.in_place->begin > first.output.begin)
+    load({source.begin, first.in_place->begin + halo});
+  if (first.in_place->end < first.output.end) load({first.in_place->end - halo, source.end});
+}
+
 void TileLayout::arrange(const FilterJob& job, Columns columns) {
   const auto& stencils = job.plan.stencils;
   const std::int64_t height = job.input.shape()[0];
   const std::int64_t width = job.input.shape()[1];
-  const int block_rows = job.kernels.block_rows;
+  const std::int64_t batch_rows = job.batch_rows;
   const std::size_t periodic = columns.count() < width ? leading_wraps(job.plan) : 0;
   if (levels.size() < stencils.size()) levels.resize(stencils.size());
   const std::span used = std::span{levels}.first(stencils.size());
 
-  std::int64_t widest_margin = 0;
   std::int64_t longest = 0;
   for (std::size_t i = stencils.size(); i-- > 0;) {
     place_columns(used[i], stencils[i], columns, width, i < periodic);
-    used[i].window_rows.resize(stencils[i].height + block_rows - 1);
+    used[i].window_rows.resize(stencils[i].height + batch_rows - 1);
     columns = used[i].input;
-    widest_margin = std::max(widest_margin, margin_of(used[i]));
-    longest = std::max(longest, used[i].padded_end);
+    longest = std::max(longest, margin_of(used[i]) + used[i].padded_end);
   }
   source = columns;
+  choose_loads(job);
   longest = std::max(longest, source.count() * job.plan.input_channels);
 
   // Run once to learn the size, and again to hand out the memory.
@@ -88,16 +141,16 @@ void TileLayout::arrange(const FilterJob& job, Columns columns) {
       taken += count * lines.pitch;
       return lines;
     };
-    const Lines zero_line = take(1, widest_margin, longest);
+    const Lines zero_line = take(1, 0, longest);
     if (base) std::fill_n(base, zero_line.pitch, 0.0F);
     zeros = zero_line.first;
-    work = take(block_rows, 0, longest);
-    staged = take(block_rows + 1, 0, longest);
+    work = take(batch_rows, 0, longest);
+    staged = take(batch_rows + 1, 0, longest);
     for (Level& level : used) {
       const Stencil& stencil = *level.stencil;
-      const std::int64_t capacity = std::min(height, block_rows + 2 * stencil.halo().y);
+      const std::int64_t capacity = std::min(height, batch_rows + 2 * stencil.halo().y);
       const bool separable = stencil.kind == Stencil::Kind::separable;
-      level.incoming = take(separable ? block_rows : capacity, margin_of(level), level.padded_end);
+      level.incoming = take(separable ? batch_rows : capacity, margin_of(level), level.padded_end);
       const Lines held =
           separable ? take(capacity, 0, level.output.count() * stencil.channels) : level.incoming;
       level.ring = {held.first, held.pitch, capacity, height};

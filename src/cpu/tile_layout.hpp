@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "cpu/row_ring.hpp"
@@ -9,12 +10,12 @@
 
 namespace heddle::cpu {
 
-/// `block_rows` lines of scratch memory.
+/// Lines of scratch memory.
 struct Lines {
   float* first = nullptr;
   std::int64_t pitch = 0;
 
-  float* operator[](std::int64_t index) const noexcept { return first + index * pitch; }
+  float* operator()(std::int64_t index) const noexcept { return first + index * pitch; }
 };
 
 /// One sample past the image's edge, and the sample that it repeats.
@@ -25,6 +26,9 @@ struct BorderSample {
 
 /// One stencil within one tile. Offsets count samples from the first input column.
 struct Level {
+  /// Extends a line of input by the stencil's border.
+  void pad(float* line) const;
+
   const Stencil* stencil;
   Columns input;
   Columns output;
@@ -38,6 +42,9 @@ struct Level {
   /// A separable stencil's input.
   Lines incoming;
   std::vector<const float*> window_rows;
+  /// If set, the windows of these output columns read the image where it is, and only the input
+  /// of the others is copied.
+  std::optional<Columns> in_place;
 };
 
 /// Each thread keeps one, and with it the memory of its largest tile so far.
@@ -49,17 +56,18 @@ class TileLayout {
   std::vector<Level> levels;
   /// The columns that are read from the image. Under a wrapping border they may lie outside it.
   Columns source{};
+  /// The parts of them that are copied. None passes the image's edge.
+  std::vector<Columns> loaded;
   /// Results on their way through point steps.
   Lines work;
   /// Samples on their way from or to a view that the kernels cannot use directly.
   Lines staged;
-  /// A row of zeros, as long as any, with room before it for any window offset.
+  /// A row of zeros, as long as any.
   const float* zeros = nullptr;
-  /// The taps of a window with zero weights.
-  std::vector<const float*> tap_sources;
-  std::vector<float> tap_weights;
 
  private:
+  void choose_loads(const FilterJob& job);
+
   std::vector<float> memory_;
 };
 

@@ -14,35 +14,66 @@ namespace heddle::cpu::HWY_NAMESPACE {
 /// With `quad` vectors each, as many sums as leave registers for the operands.
 inline constexpr int block_rows = HWY_TARGET == HWY_AVX2 ? 3 : 4;
 
-/// `source(i)` is the row that tap i reads.
-template <class T, class Source>
-HWY_INLINE void sum_taps(const Source& source, const float* weights, int taps, T* out, Run run) {
-  FOR_EACH_BLOCK(x, run, row_vectors * lanes) {
-    Vec sums[row_vectors];
+template <class T>
+void weighted_sum(const float* const* sources, const float* weights, int taps, std::byte* out,
+                  Run run) {
+  FOR_EACH_BLOCK(x, run.count) {
+    run.ahead.step();
+    Vec sums[quad];
     UNROLL
     for (Vec& sum : sums) sum = hn::Zero(floats);
     for (int tap = 0; tap < taps; ++tap) {
-      const float* in = source(tap) + x;
       const Vec weight = hn::Set(floats, weights[tap]);
       UNROLL
-      for (int i = 0; i < row_vectors; ++i) sums[i] = fused(weight, load(in + i * lanes), sums[i]);
+      for (int i = 0; i < quad; ++i)
+        sums[i] = fused(weight, load(sources[tap] + x + i * lanes), sums[i]);
     }
-    store_vectors(sums, out + x);
+    store_vectors(sums, reinterpret_cast<T*>(out) + x);
+  }
+}
+
+using Block = Vec[block_rows][quad];
+
+/// Calls `add(sums, x)` on each block of zeros, and stores what that leaves.
+template <class T, class Add>
+HWY_INLINE void for_each_block(std::byte* const* out, Run run, const Add& add) {
+  FOR_EACH_BLOCK(x, run.count) {
+    run.ahead.step();
+    Block sums;
+    UNROLL
+    for (auto& row : sums) {
+      UNROLL
+      for (Vec& sum : row) sum = hn::Zero(floats);
+    }
+    add(sums, x);
+    UNROLL
+    for (int r = 0; r < block_rows; ++r) store_vectors(sums[r], reinterpret_cast<T*>(out[r]) + x);
   }
 }
 
 template <class T>
-void weighted_sum(const float* const* sources, const float* weights, int taps, std::byte* out,
-                  Run run) {
-  sum_taps([=](int tap) { return sources[tap]; }, weights, taps, reinterpret_cast<T*>(out), run);
-}
-
-inline void along_row(const float* in, const Window& window, float* out, Run run) {
+void one_row_window(const float* const* rows, const Window& window, std::byte* const* out,
+                    Run run) {
+  const float* const weights = window.weights;
+  const float* const end = weights + window.width;
   const std::int64_t step = window.step;
-  sum_taps([=](int tap) { return in + tap * step; }, window.weights, window.width, out, run);
+  for_each_block<T>(out, run, [=](Block& sums, std::int64_t x) HWY_ATTR INLINED {
+    const float* in[block_rows];
+    UNROLL
+    for (int r = 0; r < block_rows; ++r) in[r] = rows[r] + x;
+    const float* weight = weights;
+    do {
+      const Vec factor = hn::Set(floats, *weight);
+      UNROLL
+      for (int r = 0; r < block_rows; ++r) {
+        UNROLL
+        for (int i = 0; i < quad; ++i)
+          sums[r][i] = fused(factor, load(in[r] + i * lanes), sums[r][i]);
+        in[r] += step;
+      }
+    } while (++weight != end);
+  });
 }
-
-using Block = Vec[block_rows][quad];
 
 /// Adds one input row to the output rows First to Last, so that each load serves several sums.
 /// `weights` is the window's row for output row First; each later one takes the row before.
@@ -73,13 +104,7 @@ void any_window(const float* const* rows, const Window& window, std::byte* const
   const float* const weights = window.weights;
   const float* const last_weights = weights + (height - 1) * width;
   constexpr int last = block_rows - 1;
-  FOR_EACH_BLOCK(x, run, quad * lanes) {
-    Block sums;
-    UNROLL
-    for (auto& row : sums) {
-      UNROLL
-      for (Vec& sum : row) sum = hn::Zero(floats);
-    }
+  for_each_block<T>(out, run, [=](Block& sums, std::int64_t x) HWY_ATTR INLINED {
     // The first and last few input rows reach only some of the output rows.
     add_row<0, 0>(sums, rows[0] + x, weights, width, step);
     add_row<0, 1>(sums, rows[1] + x, weights + width, width, step);
@@ -89,9 +114,7 @@ void any_window(const float* const* rows, const Window& window, std::byte* const
     add_row<1, last>(sums, rows[height] + x, last_weights, width, step);
     add_row<2, last>(sums, rows[height + 1] + x, last_weights, width, step);
     if constexpr (last > 2) add_row<3, last>(sums, rows[height + 2] + x, last_weights, width, step);
-    UNROLL
-    for (int r = 0; r < block_rows; ++r) store_vectors(sums[r], reinterpret_cast<T*>(out[r]) + x);
-  }
+  });
 }
 
 /// Calls `column(in, at, results)` for each vector of a row. From the `block_rows + Height - 1`
@@ -107,7 +130,8 @@ HWY_INLINE void for_each_column(const float* const* rows, std::byte* const* out,
   for (int i = 0; i < block_rows + Height - 1; ++i) in[i] = rows[i];
   UNROLL
   for (int r = 0; r < block_rows; ++r) to[r] = reinterpret_cast<T*>(out[r]);
-  FOR_EACH_BLOCK(x, run, block_samples) {
+  FOR_EACH_BLOCK(x, run.count) {
+    run.ahead.step();
     for (std::int64_t at = x; at < x + block_samples; at += together * lanes) {
       Vec results[block_rows][together];
       UNROLL
@@ -149,13 +173,14 @@ void small_window(const float* const* rows, const Window& window, std::byte* con
 }
 
 template <class T>
-void window(const float* const* rows, const Window& window, std::byte* const* out, Run run) {
-  auto* kernel = window.width == 1 ? any_window<T, 1> : any_window<T, 0>;
-  if (window.width == 3 && window.height == 3) kernel = small_window<T, 3, 3>;
-  if (window.width == 1 && window.height == 3) kernel = small_window<T, 1, 3>;
-  if (window.width == 1 && window.height == 5) kernel = small_window<T, 1, 5>;
-  if (window.width == 1 && window.height == 7) kernel = small_window<T, 1, 7>;
-  kernel(rows, window, out, run);
+WindowKernel window_kernel(int width, int height) {
+  if (height == 1) return one_row_window<T>;
+  if (height < block_rows - 1) return nullptr;
+  if (width == 3 && height == 3) return small_window<T, 3, 3>;
+  if (width > 1) return any_window<T, 0>;
+  if (height == 3) return small_window<T, 1, 3>;
+  if (height == 5) return small_window<T, 1, 5>;
+  return height == 7 ? small_window<T, 1, 7> : any_window<T, 1>;
 }
 
 template <class T>
