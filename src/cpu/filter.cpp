@@ -1,7 +1,6 @@
 #include "cpu/filter.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <numeric>
 
 #include "core/os.hpp"
@@ -11,17 +10,25 @@
 
 namespace heddle::cpu {
 namespace {
-#define KNOB(n, d)                                          \
-  ([] {                                                     \
-    static const long v = getenv(n) ? atol(getenv(n)) : -1; \
-    return v;                                               \
-  }() < 0                                                   \
-       ? (d)                                                \
-       : atol(getenv(n)))
 
-std::int64_t cache_bytes() {
+std::int64_t own_cache_bytes() {
   static const std::int64_t bytes = os::cache_bytes(2);
   return bytes;
+}
+
+Flow choose_flow(const ConstView& input, const View& output, double work, std::int64_t threads) {
+  // Larger last-level caches are split among the cores, or shared with other machines.
+  static const std::int64_t shared_cache_bytes =
+      std::min<std::int64_t>(os::cache_bytes(3), 64 << 20);
+  const std::int64_t bytes = input.bytes() + output.bytes();
+  if (!input.is_dense(1) || !output.is_dense(1) || bytes <= own_cache_bytes() * threads)
+    return Flow::on_demand;
+  // Streaming costs a copy, which pays where memory is the limit. It is so sooner for many cores.
+  const bool memory_bound =
+      work < static_cast<double>(bytes) * (2.2 + 0.4 * static_cast<double>(threads));
+  return bytes > shared_cache_bytes && memory_bound && output.dtype() == DType::f32
+             ? Flow::streamed
+             : Flow::fetched_ahead;
 }
 
 /// The widest strip whose rings stay in the cache.
@@ -31,7 +38,7 @@ std::int64_t strip_width(const FilterPlan& plan, int block_rows, std::int64_t ha
     floats_per_column += std::int64_t{stencil.height + block_rows - 1} * stencil.channels;
   }
   const std::int64_t fitting =
-      KNOB("BUD", cache_bytes() / 2048) * 1024 / (floats_per_column * std::int64_t{sizeof(float)});
+      own_cache_bytes() / 2 / (floats_per_column * std::int64_t{sizeof(float)});
   return std::max({fitting, 4 * halo, 2 * max_block_samples});
 }
 
@@ -66,7 +73,7 @@ void filter(const Pipeline& pipeline, const ConstView& input, const View& output
       round_up(ceil_div(height, band_count(height, halo.y, strips, threads)), kernels.block_rows);
 
   // The bookkeeping for a batch should be small beside its work, and its rows should stay in L1.
-  const std::int64_t batch_samples = KNOB("BS", 2048);
+  constexpr std::int64_t batch_samples = 2048;
   const std::int64_t batch_rows =
       std::min(batch_samples / (std::min(strip_columns, width) * shape[2]), max_batch_rows);
   const FilterJob job{
@@ -74,8 +81,7 @@ void filter(const Pipeline& pipeline, const ConstView& input, const View& output
       kernels,
       input,
       output,
-      KNOB("LA", 1) && input.is_dense(1) && output.is_dense(1) &&
-          input.bytes() + output.bytes() > cache_bytes() * threads,
+      choose_flow(input, output, work, threads),
       std::max<std::int64_t>(batch_rows / kernels.block_rows, 1) * kernels.block_rows};
   const auto run = [&](std::int64_t tile) {
     const os::IeeeScope ieee;

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "cpu/lookahead.hpp"
+#include "cpu/traffic.hpp"
 #include "heddle/dtype.hpp"
 #include "ops/filter_plan.hpp"
 
@@ -13,10 +13,10 @@ namespace heddle::cpu {
 /// A multiple of every instruction set's block_samples.
 inline constexpr std::int64_t max_block_samples = 64;
 
-/// How many samples a loop makes in each row, and what it fetches meanwhile.
+/// How many samples a loop makes in each row, and what it moves meanwhile.
 struct Run {
   std::int64_t count;
-  Lookahead& ahead;
+  Traffic& traffic;
 };
 
 /// A dense window over rows whose samples of one channel are `step` apart.

@@ -37,7 +37,7 @@ void Sweeper::run(const Sweep& sweep, std::span<const float*> rows, std::int64_t
     kernel = sweep.skips_zeros ? nullptr : to.window(window.width, window.height);
   if (!kernel) {
     for (std::int64_t y = 0; y < row_count; ++y)
-      sum_tap_by_tap(to, sweep, &rows[y], target.rows[y] + offset, {count, ahead_});
+      sum_tap_by_tap(to, sweep, &rows[y], target.rows[y] + offset, {count, traffic_});
     return;
   }
   const int block_rows = kernels_.block_rows;
@@ -48,7 +48,7 @@ void Sweeper::run(const Sweep& sweep, std::span<const float*> rows, std::int64_t
       out[i] = wanted ? target.rows[y + i] + offset : spare_;
       if (!wanted) rows[y + i + window.height - 1] = rows[y];
     }
-    kernel(&rows[y], window, out.data(), {count, ahead_});
+    kernel(&rows[y], window, out.data(), {count, traffic_});
   }
 }
 

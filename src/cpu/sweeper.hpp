@@ -29,8 +29,8 @@ struct Sweep {
 class Sweeper {
  public:
   /// `spare` is a line that nothing reads, for the rows of a block that nobody asked for.
-  Sweeper(const RowKernels& kernels, Lookahead& ahead, std::byte* spare)
-      : kernels_(kernels), ahead_(ahead), spare_(spare) {}
+  Sweeper(const RowKernels& kernels, Traffic& traffic, std::byte* spare)
+      : kernels_(kernels), traffic_(traffic), spare_(spare) {}
 
   /// Makes `count` samples, from sample `first` on, of the target's first `row_count` rows. `rows`
   /// has the input of those samples, and room for that of whole blocks.
@@ -39,7 +39,7 @@ class Sweeper {
 
  private:
   const RowKernels& kernels_;
-  Lookahead& ahead_;
+  Traffic& traffic_;
   std::byte* spare_;
 };
 

@@ -21,35 +21,47 @@ class TileRun {
         kernels_(job.kernels),
         layout_(layout),
         height_(job.input.shape()[0]),
+        halo_rows_(total_halo(job.plan.stencils).y),
         input_(job.input.data()),
         output_(job.output.data()),
         input_packed_(job.input.is_dense(1)),
-        spare_(as_bytes(layout.staged(job.batch_rows))),
-        sweeper_(kernels_, ahead_, spare_) {}
+        spare_(as_bytes(layout.spare)),
+        sweeper_(kernels_, traffic_, spare_) {}
 
   void write(Columns columns, Rows rows) {
     const View& output = job_.output;
     const Strides& strides = output.strides();
     const std::int64_t samples = columns.count() * job_.plan.output_channels;
-    const bool direct = output.is_dense(1) && samples >= kernels_.block_samples;
-    const std::int64_t halo = total_halo(job_.plan.stencils).y;
-    Target target = scratch_target(layout_.staged, samples, job_.batch_rows);
-    target.dtype = output.dtype();
-    if (direct) target.count = samples;
+    const bool streamed = job_.flow == Flow::streamed;
+    const bool direct = !streamed && output.is_dense(1) && samples >= kernels_.block_samples;
+    const auto output_row = [&](std::int64_t y) {
+      return output_ + y * strides[0] + columns.begin * strides[1];
+    };
+    // One batch is still being written from its staging lines while the next fills the others.
+    std::array targets{scratch_target(layout_.staged[0], samples, job_.batch_rows),
+                       scratch_target(layout_.staged[1], samples, job_.batch_rows)};
+    Target* target = targets.data();
+    plan_traffic(columns, {rows.first, job_.batch_rows}, rows);
     for_each_batch(rows, [&](Rows batch) {
-      std::byte* const first = output_ + batch.first * strides[0] + columns.begin * strides[1];
-      for (int i = 0; direct && i < batch.count; ++i) target.rows[i] = first + i * strides[0];
-      const std::int64_t next = batch.first + batch.count;
-      if (job_.look_ahead)
-        look_ahead({next, std::min(job_.batch_rows, rows.first + rows.count - next)}, columns,
-                   halo);
-      produce(job_.plan.stencils.size(), batch, target);
-      if (direct) return;
-      const Shape shape{batch.count, columns.count(), job_.plan.output_channels};
-      Strides staged = dense_strides(shape, size_of(output.dtype()));
-      staged[0] = layout_.staged.pitch * std::int64_t{sizeof(float)};
-      copy_strided(shape, size_of(output.dtype()), target.rows[0], staged, first, strides);
+      target->dtype = output.dtype();
+      if (direct) target->count = samples;
+      for (int i = 0; direct && i < batch.count; ++i) target->rows[i] = output_row(batch.first + i);
+      produce(job_.plan.stencils.size(), batch, *target);
+      plan_traffic(columns, {batch.first + batch.count, job_.batch_rows}, rows);
+      if (streamed) {
+        for (int i = 0; i < batch.count; ++i)
+          traffic_.write(target->rows[i], output_row(batch.first + i),
+                         columns.count() * strides[1]);
+        target = &targets[target == targets.data() ? 1 : 0];
+      } else if (!direct) {
+        const Shape shape{batch.count, columns.count(), job_.plan.output_channels};
+        Strides staged = dense_strides(shape, size_of(output.dtype()));
+        staged[0] = layout_.staged[0].pitch * std::int64_t{sizeof(float)};
+        copy_strided(shape, size_of(output.dtype()), target->rows[0], staged,
+                     output_row(batch.first), strides);
+      }
     });
+    if (streamed) traffic_.finish();
   }
 
  private:
@@ -75,21 +87,25 @@ class TileRun {
     return target;
   }
 
-  /// Asks for what the next batch will read and write in the images.
-  void look_ahead(Rows next, Columns columns, std::int64_t halo) {
-    const Columns source{std::max<std::int64_t>(layout_.source.begin, 0),
-                         std::min(layout_.source.end, job_.input.shape()[1])};
+  /// While `batch` is made, what the batch after it needs is to be fetched.
+  void plan_traffic(Columns columns, Rows batch, Rows tile) {
+    if (job_.flow == Flow::on_demand) return;
+    const std::int64_t first = batch.first + batch.count;
+    const std::int64_t end = std::min(first + batch.count, tile.first + tile.count);
     const Strides& in = job_.input.strides();
     const Strides& out = job_.output.strides();
-    ahead_.restart(next.count * (source.count() * in[1] + columns.count() * out[1]) /
-                   Lookahead::line_bytes);
-    for (std::int64_t y = next.first + halo; y < std::min(next.first + halo + next.count, height_);
-         ++y) {
-      ahead_.add(input_ + y * in[0] + source.begin * in[1], source.count() * in[1]);
+    const std::int64_t left = std::max<std::int64_t>(layout_.source.begin, 0);
+    const std::int64_t in_bytes =
+        (std::min(layout_.source.end, job_.input.shape()[1]) - left) * in[1];
+    const std::int64_t out_bytes = columns.count() * out[1];
+    const bool streamed = job_.flow == Flow::streamed;
+    traffic_.next_round(batch.count *
+                        (streamed ? std::max(in_bytes, out_bytes) : in_bytes + out_bytes));
+    for (std::int64_t y = first + halo_rows_; y < std::min(end + halo_rows_, height_); ++y) {
+      traffic_.fetch(input_ + y * in[0] + left * in[1], in_bytes);
     }
-    for (std::int64_t y = next.first; y < next.first + next.count; ++y) {
-      ahead_.add(output_ + y * out[0] + columns.begin * out[1], columns.count() * out[1]);
-    }
+    for (std::int64_t y = first; !streamed && y < end; ++y)
+      traffic_.fetch(output_ + y * out[0] + columns.begin * out[1], out_bytes);
   }
 
   /// Makes rows of what the first `depth` stencils and their point steps give.
@@ -231,12 +247,12 @@ class TileRun {
   const RowKernels& kernels_;
   TileLayout& layout_;
   std::int64_t height_;
+  std::int64_t halo_rows_;
   const std::byte* input_;
   std::byte* output_;
   bool input_packed_;
-  /// A line that holds nothing from one kernel to the next.
   std::byte* spare_;
-  Lookahead ahead_;
+  Traffic traffic_;
   Sweeper sweeper_;
 };
 

@@ -10,15 +10,21 @@
 
 namespace heddle::cpu {
 
-inline constexpr std::int64_t max_batch_rows = 24;
+/// How the rows of the two images reach and leave the cache.
+enum class Flow : std::uint8_t {
+  /// They are there already, or are not dense.
+  on_demand,
+  fetched_ahead,
+  /// The input is fetched ahead, and the output is written behind, past the cache.
+  streamed,
+};
 
 struct FilterJob {
   const FilterPlan& plan;
   const RowKernels& kernels;
   const ConstView& input;
   const View& output;
-  /// Worth it for dense rows that are not in the cache already.
-  bool look_ahead;
+  Flow flow;
   /// Rows that move through the steps together: whole blocks, and more of them for narrow tiles.
   std::int64_t batch_rows;
 };

@@ -60,10 +60,7 @@ std::optional<Columns> columns_in_place(const FilterJob& job, const Level& first
   constexpr int tallest = 5;
   const Stencil& stencil = *first.stencil;
   if (job.input.dtype() != DType::f32 || !job.input.is_dense(1) || !job.plan.before.empty() ||
-      [] {
-        static bool b = getenv("NODIRECT");
-        return b;
-      }() ||
+
       (stencil.kind != Stencil::Kind::separable && stencil.height > tallest)) {
     return std::nullopt;
   }
@@ -145,7 +142,8 @@ void TileLayout::arrange(const FilterJob& job, Columns columns) {
     if (base) std::fill_n(base, zero_line.pitch, 0.0F);
     zeros = zero_line.first;
     work = take(batch_rows, 0, longest);
-    staged = take(batch_rows + 1, 0, longest);
+    for (Lines& lines : staged) lines = take(batch_rows, 0, longest);
+    spare = take(1, 0, longest).first;
     for (Level& level : used) {
       const Stencil& stencil = *level.stencil;
       const std::int64_t capacity = std::min(height, batch_rows + 2 * stencil.halo().y);

@@ -1,6 +1,7 @@
 // Where one tile keeps its rows between the steps of a plan.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -60,8 +61,10 @@ class TileLayout {
   std::vector<Columns> loaded;
   /// Results on their way through point steps.
   Lines work;
-  /// Samples on their way from or to a view that the kernels cannot use directly.
-  Lines staged;
+  /// Results on their way to an output that the kernels do not write directly.
+  std::array<Lines, 2> staged;
+  /// A line that holds nothing from one kernel to the next.
+  float* spare = nullptr;
   /// A row of zeros, as long as any.
   const float* zeros = nullptr;
 

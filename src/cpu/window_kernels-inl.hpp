@@ -18,7 +18,7 @@ template <class T>
 void weighted_sum(const float* const* sources, const float* weights, int taps, std::byte* out,
                   Run run) {
   FOR_EACH_BLOCK(x, run.count) {
-    run.ahead.step();
+    run.traffic.step();
     Vec sums[quad];
     UNROLL
     for (Vec& sum : sums) sum = hn::Zero(floats);
@@ -38,7 +38,7 @@ using Block = Vec[block_rows][quad];
 template <class T, class Add>
 HWY_INLINE void for_each_block(std::byte* const* out, Run run, const Add& add) {
   FOR_EACH_BLOCK(x, run.count) {
-    run.ahead.step();
+    run.traffic.step();
     Block sums;
     UNROLL
     for (auto& row : sums) {
@@ -131,7 +131,7 @@ HWY_INLINE void for_each_column(const float* const* rows, std::byte* const* out,
   UNROLL
   for (int r = 0; r < block_rows; ++r) to[r] = reinterpret_cast<T*>(out[r]);
   FOR_EACH_BLOCK(x, run.count) {
-    run.ahead.step();
+    run.traffic.step();
     for (std::int64_t at = x; at < x + block_samples; at += together * lanes) {
       Vec results[block_rows][together];
       UNROLL

@@ -5,7 +5,8 @@
 #include <cstring>
 #include <set>
 
-#include "cpu/row_kernels.hpp"
+#include "cpu/tile.hpp"
+#include "ops/pipeline_state.hpp"
 #include "support/devices.hpp"
 #include "support/filter_cases.hpp"
 
@@ -51,6 +52,31 @@ TEST(InstructionSets, EachConforms) {
     }
   }
   EXPECT_TRUE(used.contains(cpu::row_kernels().instruction_set));
+}
+
+// The planner picks these only for images far larger than the cache.
+TEST(CpuTiles, ConformInEveryFlowAndSize) {
+  std::uint32_t round = 0;
+  const RunFilter run = [&](const Pipeline& pipeline, const ConstView& input, const View& output) {
+    const Shape& shape = input.shape();
+    const FilterPlan& plan = pipeline.state().plan(static_cast<int>(shape[2]));
+    const cpu::RowKernels& kernels = cpu::row_kernels();
+    const auto flow = input.is_dense(1) && output.is_dense(1) ? static_cast<cpu::Flow>(++round % 3)
+                                                              : cpu::Flow::on_demand;
+    const cpu::FilterJob job{plan,   kernels, input,
+                             output, flow,    std::int64_t{kernels.block_rows} * (1 + round % 5)};
+    const std::int64_t columns = cpu::needs_whole_rows(plan) ? shape[1] : 1 + round * 97 % 400;
+    const std::int64_t rows = 5 + round * 13 % 90;
+    for (std::int64_t y = 0; y < shape[0]; y += rows) {
+      for (std::int64_t x = 0; x < shape[1]; x += columns) {
+        cpu::run_tile(job, {x, std::min(x + columns, shape[1])}, {y, std::min(rows, shape[0] - y)});
+      }
+    }
+  };
+  for (FilterCase& test : filter_cases(3500, scaled(120), 700)) {
+    test.shape = test.shape.with(0, std::min<std::int64_t>(test.shape[0], 40));
+    EXPECT_TRUE(conforms(test, Device{"cpu"}, run));
+  }
 }
 
 TEST(Reference, PassesItsOwnCheck) {
