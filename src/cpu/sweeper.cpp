@@ -3,14 +3,20 @@
 #include <algorithm>
 #include <vector>
 
+#include "cpu/per_thread.hpp"
+
 namespace heddle::cpu {
 namespace {
+
+struct Taps {
+  std::vector<const float*> sources;
+  std::vector<float> weights;
+};
 
 /// Serves any window, but loads a sample anew for each of its taps.
 void sum_tap_by_tap(const StoreKernels& to, const Sweep& sweep, const float* const* rows,
                     std::byte* out, Run run) {
-  thread_local std::vector<const float*> sources;
-  thread_local std::vector<float> weights;
+  auto& [sources, weights] = per_thread<Taps>();
   sources.clear();
   weights.clear();
   const Window& window = sweep.window;

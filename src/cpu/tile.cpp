@@ -6,6 +6,7 @@
 #include <array>
 
 #include "core/strided.hpp"
+#include "cpu/per_thread.hpp"
 #include "cpu/sweeper.hpp"
 #include "cpu/tile_layout.hpp"
 
@@ -259,7 +260,7 @@ class TileRun {
 }  // namespace
 
 void run_tile(const FilterJob& job, Columns columns, Rows rows) {
-  thread_local TileLayout layout;
+  auto& layout = per_thread<TileLayout>();
   layout.arrange(job, columns);
   TileRun{job, layout}.write(columns, rows);
 }
