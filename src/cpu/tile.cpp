@@ -162,7 +162,7 @@ class TileRun {
     };
     if (stencil.kind == Stencil::Kind::separable) {
       point_rows(0, false);
-      return sweeper_.run({{stencil.weights.data() + stencil.width, 1, stencil.height, 0}},
+      return sweeper_.run({{stencil.weights.data() + stencil.width, 1, stencil.height, 1}},
                           level.window_rows, batch.count, target, 0, target.count);
     }
     sweep_inputs(level,

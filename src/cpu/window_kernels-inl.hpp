@@ -6,13 +6,10 @@
 #define HEDDLE_CPU_WINDOW_KERNELS_INL_HPP
 #endif
 
-#include "cpu/lanes-inl.hpp"
+#include "cpu/blocks-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace heddle::cpu::HWY_NAMESPACE {
-
-/// With `quad` vectors each, as many sums as leave registers for the operands.
-inline constexpr int block_rows = HWY_TARGET == HWY_AVX2 ? 3 : 4;
 
 template <class T>
 void weighted_sum(const float* const* sources, const float* weights, int taps, std::byte* out,
@@ -32,46 +29,71 @@ void weighted_sum(const float* const* sources, const float* weights, int taps, s
   }
 }
 
-using Block = Vec[block_rows][quad];
+#if HWY_TARGET <= HWY_AVX3
+/// Nearly every load of a tap crosses a cache line, which is what limits a row window. So half of
+/// the rows shuffle their taps together instead, from vectors that are loaded once for a group.
+class ShuffledTaps {
+ public:
+  static constexpr int rows = block_rows / 2;
+  static int group(int /*width*/, int step) { return lanes / step + 1; }
 
-/// Calls `add(sums, x)` on each block of zeros, and stores what that leaves.
-template <class T, class Add>
-HWY_INLINE void for_each_block(std::byte* const* out, Run run, const Add& add) {
-  FOR_EACH_BLOCK(x, run.count) {
-    run.traffic.step();
-    Block sums;
+  HWY_INLINE ShuffledTaps(const float* const* in, int reach) : picks_(hn::Iota(ints, 0)) {
     UNROLL
-    for (auto& row : sums) {
+    for (int r = 0; r < rows; ++r) {
       UNROLL
-      for (Vec& sum : row) sum = hn::Zero(floats);
+      for (int i = 0; i < quad; ++i) held_[r][i] = load(in[r] + i * lanes);
+      held_[r][quad] = Vec{_mm512_maskz_loadu_ps((1U << reach) - 1, in[r] + quad * lanes)};
     }
-    add(sums, x);
-    UNROLL
-    for (int r = 0; r < block_rows; ++r) store_vectors(sums[r], reinterpret_cast<T*>(out[r]) + x);
   }
-}
+  [[nodiscard]] HWY_INLINE Vec at(int r, int i) const {
+    return {_mm512_permutex2var_ps(held_[r][i].raw, picks_.raw, held_[r][i + 1].raw)};
+  }
+  HWY_INLINE void advance(int step) { picks_ = hn::Add(picks_, hn::Set(ints, step)); }
+
+ private:
+  Vec held_[rows][quad + 1];
+  hn::Vec<Ints> picks_;
+};
+#else
+/// Other instruction sets have no shuffle that is quicker than the load.
+struct ShuffledTaps {
+  static constexpr int rows = 0;
+  static int group(int width, int /*step*/) { return width; }
+  ShuffledTaps(const float* const* /*in*/, int /*reach*/) {}
+  [[nodiscard]] static Vec at(int /*r*/, int /*i*/) { return hn::Zero(floats); }
+  void advance(int /*step*/) {}
+};
+#endif
 
 template <class T>
-void one_row_window(const float* const* rows, const Window& window, std::byte* const* out,
-                    Run run) {
+void row_window(const float* const* rows, const Window& window, std::byte* const* out, Run run) {
   const float* const weights = window.weights;
-  const float* const end = weights + window.width;
-  const std::int64_t step = window.step;
+  const int width = window.width;
+  const int step = window.step;
+  const int group = ShuffledTaps::group(width, step);
   for_each_block<T>(out, run, [=](Block& sums, std::int64_t x) HWY_ATTR INLINED {
     const float* in[block_rows];
     UNROLL
     for (int r = 0; r < block_rows; ++r) in[r] = rows[r] + x;
-    const float* weight = weights;
+    int tap = 0;
     do {
-      const Vec factor = hn::Set(floats, *weight);
-      UNROLL
-      for (int r = 0; r < block_rows; ++r) {
+      const int end = std::min(tap + group, width);
+      ShuffledTaps shuffled{in, (end - tap - 1) * step};
+      do {
+        const Vec factor = hn::Set(floats, weights[tap]);
         UNROLL
-        for (int i = 0; i < quad; ++i)
-          sums[r][i] = fused(factor, load(in[r] + i * lanes), sums[r][i]);
-        in[r] += step;
-      }
-    } while (++weight != end);
+        for (int r = 0; r < block_rows; ++r) {
+          UNROLL
+          for (int i = 0; i < quad; ++i) {
+            const Vec samples =
+                r < ShuffledTaps::rows ? shuffled.at(r, i) : load(in[r] + i * lanes);
+            sums[r][i] = fused(factor, samples, sums[r][i]);
+          }
+          in[r] += step;
+        }
+        shuffled.advance(step);
+      } while (++tap < end);
+    } while (ShuffledTaps::rows > 0 && tap < width);
   });
 }
 
@@ -117,36 +139,6 @@ void any_window(const float* const* rows, const Window& window, std::byte* const
   });
 }
 
-/// Calls `column(in, at, results)` for each vector of a row. From the `block_rows + Height - 1`
-/// rows `in` at offset `at`, that makes one vector for each output row.
-template <class T, int Height, class Column>
-HWY_INLINE void for_each_column(const float* const* rows, std::byte* const* out, Run run,
-                                const Column& column) {
-  // As many vectors as one store takes.
-  constexpr int together = sizeof(float) / sizeof(T);
-  const float* in[block_rows + Height - 1];
-  T* to[block_rows];
-  UNROLL
-  for (int i = 0; i < block_rows + Height - 1; ++i) in[i] = rows[i];
-  UNROLL
-  for (int r = 0; r < block_rows; ++r) to[r] = reinterpret_cast<T*>(out[r]);
-  FOR_EACH_BLOCK(x, run.count) {
-    run.traffic.step();
-    for (std::int64_t at = x; at < x + block_samples; at += together * lanes) {
-      Vec results[block_rows][together];
-      UNROLL
-      for (int i = 0; i < together; ++i) {
-        Vec down[block_rows];
-        column(in, at + i * lanes, down);
-        UNROLL
-        for (int r = 0; r < block_rows; ++r) results[r][i] = down[r];
-      }
-      UNROLL
-      for (int r = 0; r < block_rows; ++r) store_vectors(results[r], to[r] + at);
-    }
-  }
-}
-
 /// A window whose weights all stay in registers.
 template <class T, int Width, int Height>
 void small_window(const float* const* rows, const Window& window, std::byte* const* out, Run run) {
@@ -174,7 +166,7 @@ void small_window(const float* const* rows, const Window& window, std::byte* con
 
 template <class T>
 WindowKernel window_kernel(int width, int height) {
-  if (height == 1) return one_row_window<T>;
+  if (height == 1) return row_window<T>;
   if (height < block_rows - 1) return nullptr;
   if (width == 3 && height == 3) return small_window<T, 3, 3>;
   if (width > 1) return any_window<T, 0>;

@@ -9,7 +9,7 @@ namespace heddle::gpu {
 namespace {
 
 // Tuned on an H100, as are the instruction counts below.
-constexpr std::int64_t max_unrolled_operations = 4500;
+constexpr std::int64_t max_unrolled_operations = 3000;
 constexpr int max_sums_in_registers = 64;
 
 std::vector<FusedStep> steps_of(const Group& group, int longest_whole) {

@@ -1,5 +1,6 @@
 // Filters with answers worked out by hand, most of them faults that similar libraries have shipped.
 #include <gmock/gmock.h>
+#include <sys/mman.h>
 
 #include <algorithm>
 #include <cmath>
@@ -103,6 +104,32 @@ TEST_P(Filter, AViewDoesNotReadItsParent) {
   EXPECT_EQ(image, before);
   run_within(Pipeline{}.gaussian(1, 5), all, middle);
   EXPECT_EQ(image, before);
+}
+
+TEST_P(Filter, NothingIsReadBeforeOrAfterTheInput) {
+  // The image fills its pages exactly, between others that cannot be read.
+  constexpr std::int64_t guard = 1 << 16;
+  auto* pages = static_cast<std::byte*>(
+      mmap(nullptr, 5 * guard, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  ASSERT_EQ(mprotect(pages + guard, 3 * guard, PROT_READ | PROT_WRITE), 0);
+  Queue queue{device()};
+  const bool all = device().id() == "cpu";
+  for (const DType dtype : {DType::f32, DType::u8}) {
+    for (std::int64_t channels = all ? 1 : 3; channels <= (all ? 4 : 3); ++channels) {
+      const Shape shape{16, 3 * guard / 16 / channels / size_of(dtype), channels};
+      const View input{pages + guard, dtype, shape};
+      copy_now(random_image(dtype, shape, 1), input);
+      std::vector pipelines{Pipeline{}.mix(Floats(channels, 0.25F)).sobel()};
+      for (std::int64_t size = 2; size < (all ? 20 : 3); ++size)
+        pipelines.push_back(Pipeline{}.box(size));
+      for (const Pipeline& pipeline : pipelines) {
+        const View output = allocate(dtype, pipeline.output_shape(shape));
+        filter(queue, pipeline, input, output).wait();
+        EXPECT_TRUE(verify(pipeline, input, output).passed());
+      }
+    }
+  }
+  munmap(pages, 5 * guard);
 }
 
 TEST_P(Filter, SixteenBitValuesDoNotClip) {
