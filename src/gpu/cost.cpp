@@ -69,10 +69,9 @@ double TileWork::cycles(const Group& group, const Target& target, std::int64_t l
   const double memory =
       share * pixels * static_cast<double>(pixel_bytes) * (1 + waste) / bytes_per_cycle;
   const double latency = serial_ + cycles_per_group;
-  // The phases of few groups overlap less well, narrow tiles were measured to be slower than their
-  // counts explain, and local memory is taken from the cache.
-  const double friction = 1 + 0.14 / resident + (group.wide ? 0 : 5.0 / width_) +
-                          static_cast<double>(local_bytes) / (4700.0 * threads_);
+  // The phases of few groups overlap less well, and local memory is taken from the cache.
+  const double friction =
+      1 + 0.14 / resident + static_cast<double>(local_bytes) / (4700.0 * threads_);
   return combined({issue_, local_, memory, latency / resident}) * groups * friction +
          0.1 * latency + code_ * cycles_per_new_instruction + cycles_per_launch;
 }

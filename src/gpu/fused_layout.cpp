@@ -187,6 +187,8 @@ std::optional<FusedLayout> lay_out_fused(const Group& group, const Target& targe
       FusedLayout layout = start_layout(group, longest_whole, shifted != 0);
       for (const int width : choices(forced.tile_width, {16, 32, 64, 128, 256})) {
         for (const int height : choices(forced.tile_height, {8, 16, 32, 64})) {
+          // Tall tiles with a halo at their sides are slower than their counts explain.
+          if (height > width && layout.loaded.x > 0 && !forced.tile_height) continue;
           for (const int threads : choices(forced.threads, {128, 256})) {
             layout.tile_width = width;
             layout.tile_height = height;
