@@ -31,22 +31,29 @@ Flow choose_flow(const ConstView& input, const View& output, double work, std::i
              : Flow::fetched_ahead;
 }
 
-/// The widest strip whose rings stay in the cache.
-std::int64_t strip_width(const FilterPlan& plan, int block_rows, std::int64_t halo) {
-  std::int64_t floats_per_column = std::int64_t{block_rows} * plan.input_channels;
+/// Enough strips for their rings to stay in the cache, as long as that repeats little work.
+std::int64_t strip_count(const FilterPlan& plan, const Shape& shape, int block_rows,
+                         std::int64_t threads) {
+  if (needs_whole_rows(plan)) return 1;
+  std::int64_t column_bytes = size_of(DType::f32) * block_rows * plan.input_channels;
   for (const Stencil& stencil : plan.stencils) {
-    floats_per_column += std::int64_t{stencil.height + block_rows - 1} * stencil.channels;
+    column_bytes += size_of(DType::f32) * (stencil.height + block_rows - 1) * stencil.channels;
   }
-  const std::int64_t fitting =
-      own_cache_bytes() / 2 / (floats_per_column * std::int64_t{sizeof(float)});
-  return std::max({fitting, 4 * halo, 2 * max_block_samples});
+  const std::int64_t for_cache = ceil_div(shape[1] * column_bytes, own_cache_bytes() / 2);
+  // Where bands would be mostly halo, the threads share the columns instead.
+  const bool thin_bands = shape[0] < 8 * threads * total_halo(plan.stencils).y;
+  // The first stencil's halo is only loaded again; those of the others are computed again.
+  const std::int64_t recomputed =
+      plan.stencils.empty() ? 0 : total_halo(std::span{plan.stencils}.subspan(1)).x;
+  const std::int64_t most = ceil_div(shape[1], std::max(8 * recomputed, 2 * max_block_samples));
+  return std::min(most, thin_bands ? round_up(for_cache, threads) : for_cache);
 }
 
 /// Each band repeats the work on its halo, so spare tiles are cut only where that costs little.
 std::int64_t band_count(std::int64_t height, std::int64_t halo, std::int64_t strips,
                         std::int64_t threads) {
   if (threads == 1) return 1;
-  const std::int64_t fewest = threads / std::gcd(threads, strips);
+  const std::int64_t fewest = strips >= 6 * threads ? 1 : threads / std::gcd(threads, strips);
   const std::int64_t cheap = std::min(height / (32 * halo + 32), 8 * threads / strips);
   return std::min(std::max(fewest, cheap / fewest * fewest), height);
 }
@@ -65,9 +72,8 @@ void filter(const Pipeline& pipeline, const ConstView& input, const View& output
   const std::int64_t threads = std::min<std::int64_t>(
       static_cast<std::int64_t>(work / work_for_one_thread) + 1, thread_count());
 
-  const std::int64_t wanted =
-      needs_whole_rows(plan) ? 1 : ceil_div(width, strip_width(plan, kernels.block_rows, halo.x));
-  const std::int64_t strip_columns = round_up(ceil_div(width, wanted), max_block_samples);
+  const std::int64_t wanted = strip_count(plan, shape, kernels.block_rows, threads);
+  const std::int64_t strip_columns = round_up(ceil_div(width, wanted), kernels.block_samples);
   const std::int64_t strips = ceil_div(width, strip_columns);
   const std::int64_t band_rows =
       round_up(ceil_div(height, band_count(height, halo.y, strips, threads)), kernels.block_rows);

@@ -14,7 +14,7 @@ namespace {
 template <class T>
 constexpr LoadKernels from{convert<T>, mix<T>};
 template <class T>
-constexpr StoreKernels to{window_kernel<T>, gradient<T>, weighted_sum<T>, point<T>};
+constexpr StoreKernels to{window_kernel<T>, point<T>};
 
 const RowKernels* kernels_for_target() {
   static const RowKernels kernels{hwy::TargetName(HWY_TARGET),

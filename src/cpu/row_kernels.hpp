@@ -12,6 +12,7 @@ namespace heddle::cpu {
 
 /// A multiple of every instruction set's block_samples.
 inline constexpr std::int64_t max_block_samples = 64;
+inline constexpr int max_block_rows = 4;
 
 /// How many samples a loop makes in each row, and what it moves meanwhile.
 struct Run {
@@ -19,12 +20,14 @@ struct Run {
   Traffic& traffic;
 };
 
-/// A dense window over rows whose samples of one channel are `step` apart.
+/// A window over rows whose samples of one channel are `step` apart.
 struct Window {
+  /// Null for the gradient.
   const float* weights;
   int width;
   int height;
   int step;
+  bool skips_zeros = false;
 };
 
 /// Makes `block_rows` output rows from `block_rows + height - 1` input rows. `rows[i][0]` lies
@@ -35,12 +38,7 @@ using WindowKernel = void (*)(const float* const* rows, const Window& window, st
 /// Loops that end in one element type. They write `block_samples` or more, and what they write
 /// must not overlap what they read.
 struct StoreKernels {
-  /// Null for a height that has no kernel.
-  WindowKernel (*window)(int width, int height);
-  WindowKernel gradient;
-  /// The sum of `sources[i][x]`, weighted by `weights[i]`.
-  void (*weighted_sum)(const float* const* sources, const float* weights, int taps, std::byte* out,
-                       Run run);
+  WindowKernel (*window)(const Window& window);
   /// Any step but a mix, or none. As f32 it may work in place, on a multiple of `block_samples`.
   void (*point)(const PointStep* step, const float* in, std::byte* out, std::int64_t count);
 };
@@ -68,6 +66,10 @@ struct RowKernels {
   std::int64_t block_samples;
   PerType<LoadKernels> from;
   PerType<StoreKernels> to;
+
+  [[nodiscard]] std::int64_t whole_blocks(std::int64_t samples) const noexcept {
+    return (samples + block_samples - 1) & -block_samples;
+  }
 };
 
 const RowKernels& row_kernels();

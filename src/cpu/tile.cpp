@@ -7,13 +7,10 @@
 
 #include "core/strided.hpp"
 #include "cpu/per_thread.hpp"
-#include "cpu/sweeper.hpp"
-#include "cpu/tile_layout.hpp"
+#include "cpu/tile_pixels.hpp"
 
 namespace heddle::cpu {
 namespace {
-
-std::byte* as_bytes(float* line) { return reinterpret_cast<std::byte*>(line); }
 
 class TileRun {
  public:
@@ -22,12 +19,7 @@ class TileRun {
         kernels_(job.kernels),
         layout_(layout),
         height_(job.input.shape()[0]),
-        halo_rows_(total_halo(job.plan.stencils).y),
-        input_(job.input.data()),
-        output_(job.output.data()),
-        input_packed_(job.input.is_dense(1)),
-        spare_(as_bytes(layout.spare)),
-        sweeper_(kernels_, traffic_, spare_) {}
+        halo_rows_(total_halo(job.plan.stencils).y) {}
 
   void write(Columns columns, Rows rows) {
     const View& output = job_.output;
@@ -36,7 +28,7 @@ class TileRun {
     const bool streamed = job_.flow == Flow::streamed;
     const bool direct = !streamed && output.is_dense(1) && samples >= kernels_.block_samples;
     const auto output_row = [&](std::int64_t y) {
-      return output_ + y * strides[0] + columns.begin * strides[1];
+      return job_.first_output + y * strides[0] + columns.begin * strides[1];
     };
     // One batch is still being written from its staging lines while the next fills the others.
     std::array targets{scratch_target(layout_.staged[0], samples, job_.batch_rows),
@@ -73,17 +65,13 @@ class TileRun {
     }
   }
 
-  [[nodiscard]] std::int64_t whole_blocks(std::int64_t samples) const {
-    return (samples + kernels_.block_samples - 1) & -kernels_.block_samples;
-  }
-
   /// `line(i)` is the scratch memory for row i.
   template <class Line>
   [[nodiscard]] Target scratch_target(const Line& line, std::int64_t samples,
                                       std::int64_t rows) const {
     Target target;
     target.dtype = DType::f32;
-    target.count = whole_blocks(samples);
+    target.count = kernels_.whole_blocks(samples);
     for (std::int64_t i = 0; i < rows; ++i) target.rows[i] = as_bytes(line(i));
     return target;
   }
@@ -103,15 +91,15 @@ class TileRun {
     traffic_.next_round(batch.count *
                         (streamed ? std::max(in_bytes, out_bytes) : in_bytes + out_bytes));
     for (std::int64_t y = first + halo_rows_; y < std::min(end + halo_rows_, height_); ++y) {
-      traffic_.fetch(input_ + y * in[0] + left * in[1], in_bytes);
+      traffic_.fetch(job_.first_input + y * in[0] + left * in[1], in_bytes);
     }
     for (std::int64_t y = first; !streamed && y < end; ++y)
-      traffic_.fetch(output_ + y * out[0] + columns.begin * out[1], out_bytes);
+      traffic_.fetch(job_.first_output + y * out[0] + columns.begin * out[1], out_bytes);
   }
 
   /// Makes rows of what the first `depth` stencils and their point steps give.
   void produce(std::size_t depth, Rows batch, const Target& target) {
-    if (depth == 0) return load(batch, target);
+    if (depth == 0) return load_rows(job_, layout_, batch, target);
     Level& level = layout_.levels[depth - 1];
     const Stencil& stencil = *level.stencil;
     const Rows missing =
@@ -123,7 +111,7 @@ class TileRun {
     apply(level, batch,
           scratch_target(layout_.work, level.output.count() * stencil.channels, batch.count));
     for (int i = 0; i < batch.count; ++i)
-      finish(stencil.after, layout_.work(i), level.output.count(), target, i);
+      finish_row(kernels_, stencil.after, layout_.work(i), level.output.count(), target, i);
   }
 
   /// Puts rows into a level's ring.
@@ -137,7 +125,7 @@ class TileRun {
     produce(index, batch, lines);
     for (int i = 0; i < batch.count; ++i) level.pad(reinterpret_cast<float*>(lines.rows[i]));
     if (!separable) return;
-    sweep_inputs(level, {{stencil.weights.data(), stencil.width, 1, stencil.channels}}, batch,
+    sweep_inputs(level, {stencil.weights.data(), stencil.width, 1, stencil.channels}, batch,
                  scratch_target(held, level.output.count() * stencil.channels, batch.count),
                  [&](std::int64_t offset, bool in_place) {
                    for (int i = 0; i < batch.count; ++i) {
@@ -162,26 +150,26 @@ class TileRun {
     };
     if (stencil.kind == Stencil::Kind::separable) {
       point_rows(0, false);
-      return sweeper_.run({{stencil.weights.data() + stencil.width, 1, stencil.height, 1}},
-                          level.window_rows, batch.count, target, 0, target.count);
+      return sweep({stencil.weights.data() + stencil.width, 1, stencil.height, 1}, level,
+                   batch.count, target, 0, target.count);
     }
+    const float* weights =
+        stencil.kind == Stencil::Kind::gradient ? nullptr : stencil.weights.data();
     sweep_inputs(level,
-                 {{stencil.weights.data(), stencil.width, stencil.height, stencil.channels},
-                  stencil.kind == Stencil::Kind::gradient,
-                  stencil.skips_zeros},
+                 {weights, stencil.width, stencil.height, stencil.channels, stencil.skips_zeros},
                  batch, target, point_rows);
   }
 
   /// Sweeps over a level's input. `point_rows(offset, in_place)` sets the level's window rows, to
   /// that offset in its own lines or in the image's rows.
   template <class PointRows>
-  void sweep_inputs(Level& level, const Sweep& sweep, Rows batch, const Target& target,
+  void sweep_inputs(Level& level, const Window& window, Rows batch, const Target& target,
                     const PointRows& point_rows) {
     const std::int64_t channels = level.stencil->channels;
     const auto part = [&](std::int64_t first, std::int64_t end, bool in_place) {
       point_rows(level.window_offset + first + (in_place ? level.input.begin * channels : 0),
                  in_place);
-      sweeper_.run(sweep, level.window_rows, batch.count, target, first, end - first);
+      sweep(window, level, batch.count, target, first, end - first);
     };
     if (!level.in_place) return part(0, target.count, false);
     const std::int64_t first = (level.in_place->begin - level.output.begin) * channels;
@@ -191,57 +179,26 @@ class TileRun {
     if (level.in_place->end < level.output.end) part(end, level.output.count() * channels, false);
   }
 
-  [[nodiscard]] const float* image_row(std::int64_t y) const {
-    return reinterpret_cast<const float*>(input_ + y * job_.input.strides()[0]);
-  }
-
-  /// Takes `line` through `steps` in place, and lets the last one write the target's row.
-  void finish(std::span<const PointStep> steps, float* line, std::int64_t pixels,
-              const Target& target, int row) {
-    const PointStep* last = nullptr;
-    for (const PointStep& step : steps) {
-      if (step.kind == PointStep::Kind::mix) {
-        kernels_.from.f32.mix(step, as_bytes(line), line, pixels);
-      } else if (&step == &steps.back()) {
-        last = &step;
-      } else {
-        kernels_.to.f32.point(&step, line, as_bytes(line), whole_blocks(pixels * step.channels));
+  /// Makes `count` samples, from sample `first` on, of the target's rows from the level's window
+  /// rows.
+  void sweep(const Window& window, Level& level, std::int64_t rows, const Target& target,
+             std::int64_t first, std::int64_t count) {
+    const WindowKernel kernel = kernels_.to[target.dtype].window(window);
+    const std::int64_t offset = first * size_of(target.dtype);
+    for (std::int64_t y = 0; y < rows; y += kernels_.block_rows) {
+      // A kernel makes a whole block. Rows that nobody asked for go to the spare line.
+      std::array<std::byte*, max_block_rows> out;
+      for (int i = 0; i < kernels_.block_rows; ++i) {
+        const bool wanted = y + i < rows;
+        out[i] = wanted ? target.rows[y + i] + offset : as_bytes(layout_.spare);
+        if (!wanted) level.window_rows[y + i + window.height - 1] = level.window_rows[y];
       }
-    }
-    kernels_.to[target.dtype].point(last, line, target.rows[row], target.count);
-  }
-
-  void load(Rows batch, const Target& target) {
-    std::span<const PointStep> steps = job_.plan.before;
-    const PointStep* mix = nullptr;
-    if (!steps.empty() && steps.front().kind == PointStep::Kind::mix) {
-      mix = &steps.front();
-      steps = steps.subspan(1);
-    }
-    const bool direct = steps.empty() && !job_.plan.stencils.empty();
-    for (int i = 0; i < batch.count; ++i) {
-      float* line = direct ? reinterpret_cast<float*>(target.rows[i]) : layout_.work(0);
-      for (const Columns& columns : layout_.loaded)
-        load_columns(batch.first + i, columns, mix, line);
-      if (!direct) finish(steps, line, layout_.source.count(), target, i);
+      kernel(&level.window_rows[y], window, out.data(), {count, traffic_});
     }
   }
 
-  void load_columns(std::int64_t y, Columns columns, const PointStep* mix, float* line) {
-    const ConstView& input = job_.input;
-    const std::int64_t channels = job_.plan.input_channels;
-    const std::byte* in = input_ + y * input.strides()[0] +
-                          modulo(columns.begin, input.shape()[1]) * input.strides()[1];
-    if (!input_packed_) {
-      const Shape shape{1, columns.count(), channels};
-      const std::int64_t element = size_of(input.dtype());
-      copy_strided(shape, element, in, input.strides(), spare_, dense_strides(shape, element));
-      in = spare_;
-    }
-    const LoadKernels& from = kernels_.from[input.dtype()];
-    const std::int64_t skipped = columns.begin - layout_.source.begin;
-    if (mix) return from.mix(*mix, in, line + skipped, columns.count());
-    from.convert(in, line + skipped * channels, columns.count() * channels);
+  [[nodiscard]] const float* image_row(std::int64_t y) const {
+    return reinterpret_cast<const float*>(job_.first_input + y * job_.input.strides()[0]);
   }
 
   const FilterJob& job_;
@@ -249,12 +206,7 @@ class TileRun {
   TileLayout& layout_;
   std::int64_t height_;
   std::int64_t halo_rows_;
-  const std::byte* input_;
-  std::byte* output_;
-  bool input_packed_;
-  std::byte* spare_;
   Traffic traffic_;
-  Sweeper sweeper_;
 };
 
 }  // namespace

@@ -27,6 +27,10 @@ struct FilterJob {
   Flow flow;
   /// Rows that move through the steps together: whole blocks, and more of them for narrow tiles.
   std::int64_t batch_rows;
+
+  const std::byte* first_input = input.data();
+  std::byte* first_output = output.data();
+  bool input_is_packed = input.is_dense(1);
 };
 
 /// Pixel columns [begin, end).

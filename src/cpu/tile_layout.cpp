@@ -59,7 +59,7 @@ void place_columns(Level& level, const Stencil& stencil, Columns output, std::in
 std::optional<Columns> columns_in_place(const FilterJob& job, const Level& first) {
   constexpr int tallest = 5;
   const Stencil& stencil = *first.stencil;
-  if (job.input.dtype() != DType::f32 || !job.input.is_dense(1) || !job.plan.before.empty() ||
+  if (job.input.dtype() != DType::f32 || !job.input_is_packed || !job.plan.before.empty() ||
 
       (stencil.kind != Stencil::Kind::separable && stencil.height > tallest)) {
     return std::nullopt;

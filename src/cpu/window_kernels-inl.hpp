@@ -11,22 +11,26 @@
 HWY_BEFORE_NAMESPACE();
 namespace heddle::cpu::HWY_NAMESPACE {
 
+/// Serves any window, but loads a sample anew for each of its taps.
 template <class T>
-void weighted_sum(const float* const* sources, const float* weights, int taps, std::byte* out,
-                  Run run) {
-  FOR_EACH_BLOCK(x, run.count) {
-    run.traffic.step();
-    Vec sums[quad];
-    UNROLL
-    for (Vec& sum : sums) sum = hn::Zero(floats);
-    for (int tap = 0; tap < taps; ++tap) {
-      const Vec weight = hn::Set(floats, weights[tap]);
-      UNROLL
-      for (int i = 0; i < quad; ++i)
-        sums[i] = fused(weight, load(sources[tap] + x + i * lanes), sums[i]);
+void tap_by_tap(const float* const* rows, const Window& shape, std::byte* const* out, Run run) {
+  const Window window = shape;
+  for_each_block<T>(out, run, [=](Block& sums, std::int64_t x) HWY_ATTR INLINED {
+    const float* weight = window.weights;
+    for (int y = 0; y < window.height; ++y) {
+      for (std::int64_t tap = 0; tap < window.width; ++tap, ++weight) {
+        if (window.skips_zeros && *weight == 0) continue;
+        const Vec factor = hn::Set(floats, *weight);
+        UNROLL
+        for (int r = 0; r < block_rows; ++r) {
+          const float* in = rows[y + r] + x + tap * window.step;
+          UNROLL
+          for (int i = 0; i < quad; ++i)
+            sums[r][i] = fused(factor, load(in + i * lanes), sums[r][i]);
+        }
+      }
     }
-    store_vectors(sums, reinterpret_cast<T*>(out) + x);
-  }
+  });
 }
 
 #if HWY_TARGET <= HWY_AVX3
@@ -165,17 +169,6 @@ void small_window(const float* const* rows, const Window& window, std::byte* con
 }
 
 template <class T>
-WindowKernel window_kernel(int width, int height) {
-  if (height == 1) return row_window<T>;
-  if (height < block_rows - 1) return nullptr;
-  if (width == 3 && height == 3) return small_window<T, 3, 3>;
-  if (width > 1) return any_window<T, 0>;
-  if (height == 3) return small_window<T, 1, 3>;
-  if (height == 5) return small_window<T, 1, 5>;
-  return height == 7 ? small_window<T, 1, 7> : any_window<T, 1>;
-}
-
-template <class T>
 void gradient(const float* const* rows, const Window& window, std::byte* const* out, Run run) {
   const std::int64_t step = window.step;
   const Vec two = hn::Set(floats, 2);
@@ -196,6 +189,21 @@ void gradient(const float* const* rows, const Window& window, std::byte* const* 
           lengths[i - 2] = hn::Sqrt(fused(gx, gx, hn::Mul(gy, gy)));
         }
       });
+}
+
+template <class T>
+WindowKernel window_kernel(const Window& window) {
+  const int width = window.width;
+  const int height = window.height;
+  if (!window.weights) return gradient<T>;
+  if (window.skips_zeros) return tap_by_tap<T>;
+  if (height == 1) return row_window<T>;
+  if (height < block_rows - 1) return tap_by_tap<T>;
+  if (width == 3 && height == 3) return small_window<T, 3, 3>;
+  if (width > 1) return any_window<T, 0>;
+  if (height == 3) return small_window<T, 1, 3>;
+  if (height == 5) return small_window<T, 1, 5>;
+  return height == 7 ? small_window<T, 1, 7> : any_window<T, 1>;
 }
 
 }  // namespace heddle::cpu::HWY_NAMESPACE
