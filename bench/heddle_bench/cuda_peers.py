@@ -74,7 +74,8 @@ class CupyChain:
         self, function: Any, image: Any, weights: Any, dtype: Any, **options: Any
     ) -> Any:
         output = cp.empty(image.shape, dtype)
-        mode = "constant" if self.case.border == "zero" else self.case.border
+        # A constant border cannot be captured in a graph.
+        mode = "nearest" if self.case.border == "zero" else self.case.border
         self.calls.append(
             functools.partial(
                 function,

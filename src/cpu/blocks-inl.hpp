@@ -40,7 +40,7 @@ template <class T, int Height, class Column>
 HWY_INLINE void for_each_column(const float* const* rows, std::byte* const* out, Run run,
                                 const Column& column) {
   // As many vectors as one store takes.
-  constexpr int together = sizeof(float) / sizeof(T);
+  constexpr int together = narrowing<T>;
   const float* in[block_rows + Height - 1];
   T* to[block_rows];
   UNROLL

@@ -1,10 +1,13 @@
 #include "cpu/filter.hpp"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
+#include <vector>
 
 #include "core/os.hpp"
 #include "core/parallel.hpp"
+#include "cpu/per_thread.hpp"
 #include "cpu/tile.hpp"
 #include "ops/pipeline_state.hpp"
 
@@ -32,7 +35,7 @@ Flow choose_flow(const ConstView& input, const View& output, double work, std::i
 }
 
 /// Enough strips for their rings to stay in the cache, as long as that repeats little work.
-std::int64_t strip_count(const FilterPlan& plan, const Shape& shape, int block_rows,
+std::int64_t strip_count(const Steps& plan, const Shape& shape, int block_rows,
                          std::int64_t threads) {
   if (needs_whole_rows(plan)) return 1;
   std::int64_t column_bytes = size_of(DType::f32) * block_rows * plan.input_channels;
@@ -44,7 +47,7 @@ std::int64_t strip_count(const FilterPlan& plan, const Shape& shape, int block_r
   const bool thin_bands = shape[0] < 8 * threads * total_halo(plan.stencils).y;
   // The first stencil's halo is only loaded again; those of the others are computed again.
   const std::int64_t recomputed =
-      plan.stencils.empty() ? 0 : total_halo(std::span{plan.stencils}.subspan(1)).x;
+      plan.stencils.empty() ? 0 : total_halo(plan.stencils.subspan(1)).x;
   const std::int64_t most = ceil_div(shape[1], std::max(8 * recomputed, 2 * max_block_samples));
   return std::min(most, thin_bands ? round_up(for_cache, threads) : for_cache);
 }
@@ -58,37 +61,36 @@ std::int64_t band_count(std::int64_t height, std::int64_t halo, std::int64_t str
   return std::min(std::max(fewest, cheap / fewest * fewest), height);
 }
 
-}  // namespace
+std::int64_t threads_for(double work) {
+  return std::min<std::int64_t>(static_cast<std::int64_t>(work / work_for_one_thread) + 1,
+                                thread_count());
+}
 
-void filter(const Pipeline& pipeline, const ConstView& input, const View& output) {
-  const Shape& shape = input.shape();
-  if (shape.size() == 0) return;
-  const FilterPlan& plan = pipeline.state().plan(static_cast<int>(shape[2]));
+/// The bookkeeping for a batch should be small beside its work, and its rows should stay in L1.
+std::int64_t batch_rows_for(std::int64_t row_samples, int block_rows) {
+  constexpr std::int64_t batch_samples = 2048;
+  return std::max<std::int64_t>(std::min(batch_samples / row_samples, max_batch_rows) / block_rows,
+                                1) *
+         block_rows;
+}
+
+void run_fused(const Steps& steps, double work, const ConstView& input, const View& output) {
   const RowKernels& kernels = row_kernels();
+  const Shape& shape = input.shape();
   const std::int64_t height = shape[0];
   const std::int64_t width = shape[1];
-  const Halo halo = total_halo(plan.stencils);
-  const double work = static_cast<double>(height * width) * plan.work_per_pixel;
-  const std::int64_t threads = std::min<std::int64_t>(
-      static_cast<std::int64_t>(work / work_for_one_thread) + 1, thread_count());
-
-  const std::int64_t wanted = strip_count(plan, shape, kernels.block_rows, threads);
-  const std::int64_t strip_columns = round_up(ceil_div(width, wanted), kernels.block_samples);
+  const std::int64_t threads = threads_for(work);
+  const std::int64_t strip_columns =
+      round_up(ceil_div(width, strip_count(steps, shape, kernels.block_rows, threads)),
+               kernels.block_samples);
   const std::int64_t strips = ceil_div(width, strip_columns);
-  const std::int64_t band_rows =
-      round_up(ceil_div(height, band_count(height, halo.y, strips, threads)), kernels.block_rows);
-
-  // The bookkeeping for a batch should be small beside its work, and its rows should stay in L1.
-  constexpr std::int64_t batch_samples = 2048;
+  const std::int64_t bands = band_count(height, total_halo(steps.stencils).y, strips, threads);
+  const std::int64_t band_rows = round_up(ceil_div(height, bands), kernels.block_rows);
+  const Flow flow = choose_flow(input, output, work, threads);
   const std::int64_t batch_rows =
-      std::min(batch_samples / (std::min(strip_columns, width) * shape[2]), max_batch_rows);
-  const FilterJob job{
-      plan,
-      kernels,
-      input,
-      output,
-      choose_flow(input, output, work, threads),
-      std::max<std::int64_t>(batch_rows / kernels.block_rows, 1) * kernels.block_rows};
+      batch_rows_for(std::min(strip_columns, width) * shape[2], kernels.block_rows);
+
+  const FilterJob job{steps, kernels, input, output, flow, batch_rows};
   const auto run = [&](std::int64_t tile) {
     const os::IeeeScope ieee;
     const std::int64_t x = tile % strips * strip_columns;
@@ -98,6 +100,50 @@ void filter(const Pipeline& pipeline, const ConstView& input, const View& output
   const std::int64_t tiles = strips * ceil_div(height, band_rows);
   if (threads > 1) return parallel_for(tiles, run);
   for (std::int64_t tile = 0; tile < tiles; ++tile) run(tile);
+}
+
+/// In a small image with wide windows, the threads would spend their time on each other's halos.
+bool halos_dominate(const FilterPlan& plan, const Shape& shape, double work) {
+  constexpr std::int64_t max_intermediate_bytes = 8 << 20;
+  const auto count = static_cast<double>(plan.stencils.size());
+  return count > 1 && shape.size() * size_of(DType::f32) <= max_intermediate_bytes &&
+         8 * total_halo(std::span{plan.stencils}.subspan(1)).y * (threads_for(work / count) - 1) >
+             shape[0];
+}
+
+void run_one_by_one(const FilterPlan& plan, const ConstView& input, const View& output) {
+  const Shape& shape = input.shape();
+  auto& buffers = per_thread<std::array<std::vector<float>, 2>>();
+  ConstView source = input;
+  for (std::size_t i = 0; i < plan.stencils.size(); ++i) {
+    const Stencil& stencil = plan.stencils[i];
+    const Shape made{shape[0], shape[1], channels_after(stencil.after, stencil.channels)};
+    View target = output;
+    if (i + 1 < plan.stencils.size()) {
+      std::vector<float>& buffer = buffers[i % 2];
+      if (std::ssize(buffer) < made.size()) buffer.resize(made.size());
+      target = view(buffer.data(), made);
+    }
+    const Steps steps{std::span{plan.before}.first(i == 0 ? plan.before.size() : 0),
+                      {&stencil, 1},
+                      source.shape()[2],
+                      made[2]};
+    run_fused(steps, static_cast<double>(shape[0] * shape[1]) * stencil.work_per_pixel(), source,
+              target);
+    source = target;
+  }
+}
+
+}  // namespace
+
+void filter(const Pipeline& pipeline, const ConstView& input, const View& output) {
+  const Shape& shape = input.shape();
+  if (shape.size() == 0) return;
+  const FilterPlan& plan = pipeline.state().plan(static_cast<int>(shape[2]));
+  const double work = static_cast<double>(shape[0] * shape[1]) * plan.work_per_pixel;
+  if (halos_dominate(plan, shape, work)) return run_one_by_one(plan, input, output);
+  run_fused({plan.before, plan.stencils, plan.input_channels, plan.output_channels}, work, input,
+            output);
 }
 
 }  // namespace heddle::cpu

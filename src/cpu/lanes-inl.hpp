@@ -37,8 +37,10 @@ inline constexpr Floats floats;
 inline constexpr Ints ints;
 inline constexpr std::int64_t lanes = hn::MaxLanes(floats);
 
-/// Four vectors of f32 narrow to one of u8.
-inline constexpr int quad = 4;
+/// So many vectors of f32 narrow to one of T.
+template <class T>
+inline constexpr int narrowing = 4 / sizeof(T);
+inline constexpr int quad = narrowing<std::uint8_t>;
 inline constexpr std::int64_t block_samples = quad * lanes;
 
 /// One rounding on every instruction set. Highway's MulAdd rounds twice where there is no FMA.
@@ -124,7 +126,7 @@ HWY_INLINE void store_packed(const Vec* v, T* out) {
   }
 #else
   const hn::Rebind<T, Floats> narrow;
-  for (std::size_t i = 0; i < sizeof(float) / sizeof(T); ++i) {
+  for (int i = 0; i < narrowing<T>; ++i) {
     hn::StoreU(hn::DemoteTo(narrow, round_for<T>(v[i])), narrow, out + i * lanes);
   }
 #endif
@@ -133,7 +135,7 @@ HWY_INLINE void store_packed(const Vec* v, T* out) {
 template <class T, std::size_t Count>
 HWY_INLINE void store_vectors(const Vec (&vectors)[Count], T* out) {
   UNROLL
-  for (std::size_t i = 0; i < Count; i += sizeof(float) / sizeof(T)) {
+  for (std::size_t i = 0; i < Count; i += narrowing<T>) {
     if constexpr (std::is_same_v<T, float>) {
       hn::StoreU(vectors[i], floats, out + i * lanes);
     } else {

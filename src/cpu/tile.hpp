@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 
 #include "cpu/row_kernels.hpp"
 #include "heddle/view.hpp"
@@ -19,8 +20,16 @@ enum class Flow : std::uint8_t {
   streamed,
 };
 
+/// A plan, or consecutive steps of one.
+struct Steps {
+  std::span<const PointStep> before;
+  std::span<const Stencil> stencils;
+  std::int64_t input_channels;
+  std::int64_t output_channels;
+};
+
 struct FilterJob {
-  const FilterPlan& plan;
+  Steps plan;
   const RowKernels& kernels;
   const ConstView& input;
   const View& output;
@@ -42,7 +51,7 @@ struct Columns {
 };
 
 /// Whether tiles must span the image. They must if a stencil wraps round what another has mirrored.
-bool needs_whole_rows(const FilterPlan& plan) noexcept;
+bool needs_whole_rows(const Steps& plan) noexcept;
 
 /// Allocates only when this thread has not yet run a tile as large.
 void run_tile(const FilterJob& job, Columns columns, Rows rows);

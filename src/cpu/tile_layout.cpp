@@ -20,7 +20,7 @@ std::int64_t margin_of(const Level& level) {
 }
 
 /// The number of stencils, from the first on, that wrap.
-std::size_t leading_wraps(const FilterPlan& plan) {
+std::size_t leading_wraps(const Steps& plan) {
   return std::ranges::find_if(plan.stencils,
                               [](const Stencil& s) { return s.border != Border::wrap; }) -
          plan.stencils.begin();
@@ -77,8 +77,8 @@ std::optional<Columns> columns_in_place(const FilterJob& job, const Level& first
 
 }  // namespace
 
-bool needs_whole_rows(const FilterPlan& plan) noexcept {
-  return std::ranges::any_of(std::span{plan.stencils}.subspan(leading_wraps(plan)),
+bool needs_whole_rows(const Steps& plan) noexcept {
+  return std::ranges::any_of(plan.stencils.subspan(leading_wraps(plan)),
                              [](const Stencil& s) { return s.border == Border::wrap; });
 }
 

@@ -110,13 +110,13 @@ class Planner {
 
   Stencil& add_stencil(Stencil::Kind kind, std::int64_t width, std::int64_t height,
                        std::vector<float> weights, Border border) {
-    constexpr std::size_t gradient_work = 16;
-    const std::size_t work = weights.empty() ? gradient_work : weights.size();
-    plan_.work_per_pixel += static_cast<double>(work) * plan_.output_channels;
     const auto columns = static_cast<int>(width);
     const auto rows = static_cast<int>(height);
-    return plan_.stencils.emplace_back(Stencil{kind, border, plan_.output_channels, columns, rows,
-                                               columns / 2, rows / 2, std::move(weights)});
+    Stencil& stencil =
+        plan_.stencils.emplace_back(Stencil{kind, border, plan_.output_channels, columns, rows,
+                                            columns / 2, rows / 2, std::move(weights)});
+    plan_.work_per_pixel += stencil.work_per_pixel();
+    return stencil;
   }
 
   Stencil& add_dense(const Kernel& kernel, Border border) {

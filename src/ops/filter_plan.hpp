@@ -58,6 +58,10 @@ struct Stencil {
 
   /// Equal on both sides, so that a mirrored position lies within it too.
   [[nodiscard]] Halo halo() const noexcept { return {width / 2, height / 2}; }
+  /// About how many operations one pixel takes, without the point steps.
+  [[nodiscard]] double work_per_pixel() const noexcept {
+    return (kind == Kind::gradient ? 16.0 : static_cast<double>(weights.size())) * channels;
+  }
 };
 
 struct FilterPlan {

@@ -63,9 +63,10 @@ TEST(CpuTiles, ConformInEveryFlowAndSize) {
     const cpu::RowKernels& kernels = cpu::row_kernels();
     const auto flow = input.is_dense(1) && output.is_dense(1) ? static_cast<cpu::Flow>(++round % 3)
                                                               : cpu::Flow::on_demand;
-    const cpu::FilterJob job{plan,   kernels, input,
+    const cpu::Steps steps{plan.before, plan.stencils, plan.input_channels, plan.output_channels};
+    const cpu::FilterJob job{steps,  kernels, input,
                              output, flow,    std::int64_t{kernels.block_rows} * (1 + round % 5)};
-    const std::int64_t columns = cpu::needs_whole_rows(plan) ? shape[1] : 1 + round * 97 % 400;
+    const std::int64_t columns = cpu::needs_whole_rows(steps) ? shape[1] : 1 + round * 97 % 400;
     const std::int64_t rows = 5 + round * 13 % 90;
     for (std::int64_t y = 0; y < shape[0]; y += rows) {
       for (std::int64_t x = 0; x < shape[1]; x += columns) {
