@@ -49,7 +49,9 @@ def main() -> None:
     parser.add_argument(
         "suite", nargs="*", default=["cpu", "cpu-grid", "cpu-launch", "cpu-memory", "command-line"]
     )
-    parser.add_argument("--seed", type=int, default=2, help="of the grid")
+    parser.add_argument(
+        "--seed", type=int, default=3, help="of the grid; 1 and 2 were used in tuning"
+    )
     parser.add_argument("--count", type=int, default=40, help="cases in the grid")
     parser.add_argument("--rounds", type=int, default=9)
     parser.add_argument("--only", default="", help="run the cases whose name holds this text")

@@ -37,12 +37,15 @@ Flow choose_flow(const ConstView& input, const View& output, double work, std::i
 /// Enough strips for their rings to stay in the cache, as long as that repeats little work.
 std::int64_t strip_count(const Steps& plan, const Shape& shape, int block_rows,
                          std::int64_t threads) {
+  // More was slower even with a larger cache.
+  constexpr std::int64_t max_ring_bytes = 256 << 10;
   if (needs_whole_rows(plan)) return 1;
   std::int64_t column_bytes = size_of(DType::f32) * block_rows * plan.input_channels;
   for (const Stencil& stencil : plan.stencils) {
     column_bytes += size_of(DType::f32) * (stencil.height + block_rows - 1) * stencil.channels;
   }
-  const std::int64_t for_cache = ceil_div(shape[1] * column_bytes, own_cache_bytes() / 2);
+  const std::int64_t for_cache =
+      ceil_div(shape[1] * column_bytes, std::min(own_cache_bytes() / 2, max_ring_bytes));
   // Where bands would be mostly halo, the threads share the columns instead.
   const bool thin_bands = shape[0] < 8 * threads * total_halo(plan.stencils).y;
   // The first stencil's halo is only loaded again; those of the others are computed again.
@@ -57,13 +60,17 @@ std::int64_t band_count(std::int64_t height, std::int64_t halo, std::int64_t str
                         std::int64_t threads) {
   if (threads == 1) return 1;
   const std::int64_t fewest = strips >= 6 * threads ? 1 : threads / std::gcd(threads, strips);
-  const std::int64_t cheap = std::min(height / (32 * halo + 32), 8 * threads / strips);
+  // Among many threads one is nearly always late, so spare tiles are worth more there.
+  const std::int64_t least_rows = (threads > 4 ? 8 : 32) * (halo + 1);
+  const std::int64_t cheap = std::min(height / least_rows, 8 * threads / strips);
   return std::min(std::max(fewest, cheap / fewest * fewest), height);
 }
 
+/// Starting the first helper costs the most; each further one pays for less.
 std::int64_t threads_for(double work) {
-  return std::min<std::int64_t>(static_cast<std::int64_t>(work / work_for_one_thread) + 1,
-                                thread_count());
+  if (work <= work_for_one_thread) return 1;
+  return static_cast<std::int64_t>(
+      std::min<double>(4 * work / work_for_one_thread, thread_count()));
 }
 
 /// The bookkeeping for a batch should be small beside its work, and its rows should stay in L1.
@@ -106,9 +113,13 @@ void run_fused(const Steps& steps, double work, const ConstView& input, const Vi
 bool halos_dominate(const FilterPlan& plan, const Shape& shape, double work) {
   constexpr std::int64_t max_intermediate_bytes = 8 << 20;
   const auto count = static_cast<double>(plan.stencils.size());
-  return count > 1 && shape.size() * size_of(DType::f32) <= max_intermediate_bytes &&
-         8 * total_halo(std::span{plan.stencils}.subspan(1)).y * (threads_for(work / count) - 1) >
-             shape[0];
+  if (count < 2 || shape.size() * size_of(DType::f32) > max_intermediate_bytes) return false;
+  const std::int64_t threads = threads_for(work / count);
+  const std::int64_t repeated_rows =
+      total_halo(std::span{plan.stencils}.subspan(1)).y * (threads - 1);
+  // Handing a sample to another core costs about four operations for each core there is.
+  const double handing_over = (count - 1) * static_cast<double>(4 * threads * shape.size());
+  return work * static_cast<double>(repeated_rows) / static_cast<double>(shape[0]) > handing_over;
 }
 
 void run_one_by_one(const FilterPlan& plan, const ConstView& input, const View& output) {
