@@ -12,7 +12,8 @@ namespace heddle::cpu::HWY_NAMESPACE {
 namespace {
 
 template <class T>
-constexpr LoadKernels from{convert<T>, mix<T>};
+constexpr LoadKernels from{convert<T>, mix<T>,
+                           std::is_integral_v<T> ? converting_row_window<T> : row_window<float>};
 template <class T>
 constexpr StoreKernels to{window_kernel<T>, point<T>};
 
@@ -20,6 +21,7 @@ const RowKernels* kernels_for_target() {
   static const RowKernels kernels{hwy::TargetName(HWY_TARGET),
                                   block_rows,
                                   block_samples,
+                                  longest_converting_window,
                                   {from<std::uint8_t>, from<std::uint16_t>, from<float>},
                                   {to<std::uint8_t>, to<std::uint16_t>, to<float>}};
   return &kernels;

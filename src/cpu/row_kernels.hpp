@@ -48,6 +48,8 @@ struct LoadKernels {
   void (*convert)(const std::byte* in, float* out, std::int64_t count);
   /// May work in place on f32.
   void (*mix)(const PointStep& step, const std::byte* in, float* out, std::int64_t pixels);
+  /// A window of one row, to f32.
+  WindowKernel row_window;
 };
 
 template <class Kernels>
@@ -64,6 +66,8 @@ struct RowKernels {
   int block_rows;
   /// A power of two.
   std::int64_t block_samples;
+  /// Longer row windows are quicker on integers that have been converted first.
+  int longest_converting_window;
   PerType<LoadKernels> from;
   PerType<StoreKernels> to;
 

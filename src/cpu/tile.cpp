@@ -130,7 +130,7 @@ class TileRun {
                  [&](std::int64_t offset, bool in_place) {
                    for (int i = 0; i < batch.count; ++i) {
                      level.window_rows[i] =
-                         (in_place ? image_row(batch.first + i) : level.incoming(i)) + offset;
+                         in_place ? in_image(batch.first + i, offset) : level.incoming(i) + offset;
                    }
                  });
   }
@@ -145,13 +145,14 @@ class TileRun {
       for (std::int64_t i = 0; i < count; ++i) {
         const std::int64_t y = border_position(top + i, height_, stencil.border);
         level.window_rows[i] =
-            y < 0 ? layout_.zeros : (in_place ? image_row(y) : level.ring.row(y)) + offset;
+            y < 0 ? layout_.zeros : (in_place ? in_image(y, offset) : level.ring.row(y) + offset);
       }
     };
     if (stencil.kind == Stencil::Kind::separable) {
       point_rows(0, false);
-      return sweep({stencil.weights.data() + stencil.width, 1, stencil.height, 1}, level,
-                   batch.count, target, 0, target.count);
+      const Window column{stencil.weights.data() + stencil.width, 1, stencil.height, 1};
+      return sweep(kernels_.to[target.dtype].window(column), column, level, batch.count, target, 0,
+                   target.count);
     }
     const float* weights =
         stencil.kind == Stencil::Kind::gradient ? nullptr : stencil.weights.data();
@@ -169,7 +170,10 @@ class TileRun {
     const auto part = [&](std::int64_t first, std::int64_t end, bool in_place) {
       point_rows(level.window_offset + first + (in_place ? level.input.begin * channels : 0),
                  in_place);
-      sweep(window, level, batch.count, target, first, end - first);
+      const bool converting = in_place && job_.input.dtype() != DType::f32;
+      sweep(converting ? kernels_.from[job_.input.dtype()].row_window
+                       : kernels_.to[target.dtype].window(window),
+            window, level, batch.count, target, first, end - first);
     };
     if (!level.in_place) return part(0, target.count, false);
     const std::int64_t first = (level.in_place->begin - level.output.begin) * channels;
@@ -181,9 +185,8 @@ class TileRun {
 
   /// Makes `count` samples, from sample `first` on, of the target's rows from the level's window
   /// rows.
-  void sweep(const Window& window, Level& level, std::int64_t rows, const Target& target,
-             std::int64_t first, std::int64_t count) {
-    const WindowKernel kernel = kernels_.to[target.dtype].window(window);
+  void sweep(WindowKernel kernel, const Window& window, Level& level, std::int64_t rows,
+             const Target& target, std::int64_t first, std::int64_t count) {
     const std::int64_t offset = first * size_of(target.dtype);
     for (std::int64_t y = 0; y < rows; y += kernels_.block_rows) {
       // A kernel makes a whole block. Rows that nobody asked for go to the spare line.
@@ -197,8 +200,9 @@ class TileRun {
     }
   }
 
-  [[nodiscard]] const float* image_row(std::int64_t y) const {
-    return reinterpret_cast<const float*>(job_.first_input + y * job_.input.strides()[0]);
+  [[nodiscard]] const float* in_image(std::int64_t y, std::int64_t sample) const {
+    const Strides& strides = job_.input.strides();
+    return reinterpret_cast<const float*>(job_.first_input + y * strides[0] + sample * strides[2]);
   }
 
   const FilterJob& job_;

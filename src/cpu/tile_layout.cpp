@@ -54,16 +54,16 @@ void place_columns(Level& level, const Stencil& stencil, Columns output, std::in
   }
 }
 
-/// Floats need no conversion, so small windows, for which a copy would count, read the image
-/// itself. The columns left on either side are none, or a block at least.
+/// Small windows, for which a copy of their input would count, read the image itself. The columns
+/// left on either side are none, or a block at least.
 std::optional<Columns> columns_in_place(const FilterJob& job, const Level& first) {
   constexpr int tallest = 5;
   const Stencil& stencil = *first.stencil;
-  if (job.input.dtype() != DType::f32 || !job.input_is_packed || !job.plan.before.empty() ||
-
-      (stencil.kind != Stencil::Kind::separable && stencil.height > tallest)) {
-    return std::nullopt;
-  }
+  const bool separable = stencil.kind == Stencil::Kind::separable;
+  const bool pays = job.input.dtype() == DType::f32
+                        ? separable || stencil.height <= tallest
+                        : separable && stencil.width <= job.kernels.longest_converting_window;
+  if (!pays || !job.input_is_packed || !job.plan.before.empty()) return std::nullopt;
   const std::int64_t halo = stencil.halo().x;
   const std::int64_t edge = round_up(std::max<std::int64_t>(halo, 1),
                                      job.kernels.block_samples / std::gcd(stencil.channels, 4));

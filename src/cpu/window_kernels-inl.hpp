@@ -101,6 +101,27 @@ void row_window(const float* const* rows, const Window& window, std::byte* const
   });
 }
 
+/// Converting a sample for each tap beats a pass that converts it once, up to this many taps.
+inline constexpr int longest_converting_window = HWY_TARGET == HWY_AVX2 ? 7 : 3;
+
+/// A window of one row over integers, which `rows` point to in spite of their type.
+template <class In>
+void converting_row_window(const float* const* rows, const Window& shape, std::byte* const* out,
+                           Run run) {
+  const Window window = shape;
+  for_each_block<float>(out, run, [=](Block& sums, std::int64_t x) HWY_ATTR INLINED {
+    for (int tap = 0; tap < window.width; ++tap, x += window.step) {
+      const Vec factor = hn::Set(floats, window.weights[tap]);
+      UNROLL
+      for (int r = 0; r < block_rows; ++r) {
+        const In* in = reinterpret_cast<const In*>(rows[r]) + x;
+        UNROLL
+        for (int i = 0; i < quad; ++i) sums[r][i] = fused(factor, load(in + i * lanes), sums[r][i]);
+      }
+    }
+  });
+}
+
 /// Adds one input row to the output rows First to Last, so that each load serves several sums.
 /// `weights` is the window's row for output row First; each later one takes the row before.
 template <int First, int Last>
