@@ -19,7 +19,7 @@ class Shape {
  public:
   /// No axes: one element.
   Shape() = default;
-  /// Throws InputError for a negative extent, too many axes, or 2^60 elements and more.
+  /// Throws InputError for a negative extent, too many axes, or 2^59 elements and more.
   explicit Shape(std::span<const std::int64_t> extents);
   Shape(std::initializer_list<std::int64_t> extents)
       : Shape(std::span{extents.begin(), extents.size()}) {}
