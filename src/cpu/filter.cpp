@@ -42,7 +42,9 @@ std::int64_t strip_count(const Steps& plan, const Shape& shape, int block_rows,
   if (needs_whole_rows(plan)) return 1;
   std::int64_t column_bytes = size_of(DType::f32) * block_rows * plan.input_channels;
   for (const Stencil& stencil : plan.stencils) {
-    column_bytes += size_of(DType::f32) * (stencil.height + block_rows - 1) * stencil.channels;
+    const std::int64_t rings = stencil.bundle > 1 ? 2 : 1;
+    column_bytes +=
+        size_of(DType::f32) * rings * (stencil.height + block_rows - 1) * stencil.channels;
   }
   const std::int64_t for_cache =
       ceil_div(shape[1] * column_bytes, std::min(own_cache_bytes() / 2, max_ring_bytes));
@@ -74,8 +76,10 @@ std::int64_t threads_for(double work) {
 }
 
 /// The bookkeeping for a batch should be small beside its work, and its rows should stay in L1.
-std::int64_t batch_rows_for(std::int64_t row_samples, int block_rows) {
-  constexpr std::int64_t batch_samples = 2048;
+std::int64_t batch_rows_for(const Steps& plan, std::int64_t row_samples, int block_rows) {
+  // The rows of a taller batch share more of their bundles.
+  const bool bundled = std::ranges::any_of(plan.stencils, [](auto& s) { return s.bundle > 1; });
+  const std::int64_t batch_samples = bundled ? 6144 : 2048;
   return std::max<std::int64_t>(std::min(batch_samples / row_samples, max_batch_rows) / block_rows,
                                 1) *
          block_rows;
@@ -95,7 +99,7 @@ void run_fused(const Steps& steps, double work, const ConstView& input, const Vi
   const std::int64_t band_rows = round_up(ceil_div(height, bands), kernels.block_rows);
   const Flow flow = choose_flow(input, output, work, threads);
   const std::int64_t batch_rows =
-      batch_rows_for(std::min(strip_columns, width) * shape[2], kernels.block_rows);
+      batch_rows_for(steps, std::min(strip_columns, width) * shape[2], kernels.block_rows);
 
   const FilterJob job{steps, kernels, input, output, flow, batch_rows};
   const auto run = [&](std::int64_t tile) {

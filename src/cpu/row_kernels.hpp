@@ -35,10 +35,20 @@ struct Window {
 using WindowKernel = void (*)(const float* const* rows, const Window& window, std::byte* const* out,
                               Run run);
 
+/// Term j of output row r starts at `rows[r + j * row_step] + j * sample_step`.
+struct Terms {
+  const float* const* rows;
+  int count;
+  int row_step;
+  int sample_step;
+};
+
 /// Loops that end in one element type. They write `block_samples` or more, and what they write
 /// must not overlap what they read.
 struct StoreKernels {
   WindowKernel (*window)(const Window& window);
+  /// Adds the bundles, and then the singles times `weight`, for `block_rows` rows.
+  void (*bundled)(Terms bundles, Terms singles, float weight, std::byte* const* out, Run run);
   /// Any step but a mix, or none. As f32 it may work in place, on a multiple of `block_samples`.
   void (*point)(const PointStep* step, const float* in, std::byte* out, std::int64_t count);
 };
@@ -48,7 +58,7 @@ struct LoadKernels {
   void (*convert)(const std::byte* in, float* out, std::int64_t count);
   /// May work in place on f32.
   void (*mix)(const PointStep& step, const std::byte* in, float* out, std::int64_t pixels);
-  /// A window of one row, to f32.
+  /// A window of one row, to f32. Null for f32, which needs no conversion.
   WindowKernel row_window;
 };
 

@@ -6,18 +6,18 @@
 #include <array>
 
 #include "core/strided.hpp"
+#include "cpu/bundles.hpp"
 #include "cpu/per_thread.hpp"
-#include "cpu/tile_pixels.hpp"
 
 namespace heddle::cpu {
 namespace {
 
-class TileRun {
+class TileRun : Sweeper {
  public:
-  TileRun(const FilterJob& job, TileLayout& layout)
-      : job_(job),
-        kernels_(job.kernels),
-        layout_(layout),
+  TileRun(const FilterJob& job, TileLayout& arranged)
+      : Sweeper(job, arranged),
+        job_(job),
+        levels_(arranged.levels),
         height_(job.input.shape()[0]),
         halo_rows_(total_halo(job.plan.stencils).y) {}
 
@@ -26,56 +26,37 @@ class TileRun {
     const Strides& strides = output.strides();
     const std::int64_t samples = columns.count() * job_.plan.output_channels;
     const bool streamed = job_.flow == Flow::streamed;
-    const bool direct = !streamed && output.is_dense(1) && samples >= kernels_.block_samples;
+    const bool direct = !streamed && output.is_dense(1) && samples >= kernels.block_samples;
     const auto output_row = [&](std::int64_t y) {
       return job_.first_output + y * strides[0] + columns.begin * strides[1];
     };
     // One batch is still being written from its staging lines while the next fills the others.
-    std::array targets{scratch_target(layout_.staged[0], samples, job_.batch_rows),
-                       scratch_target(layout_.staged[1], samples, job_.batch_rows)};
+    std::array targets{scratch_target(layout.staged[0], samples, batch_rows),
+                       scratch_target(layout.staged[1], samples, batch_rows)};
     Target* target = targets.data();
-    plan_traffic(columns, {rows.first, job_.batch_rows}, rows);
+    plan_traffic(columns, {rows.first, batch_rows}, rows);
     for_each_batch(rows, [&](Rows batch) {
       target->dtype = output.dtype();
       if (direct) target->count = samples;
       for (int i = 0; direct && i < batch.count; ++i) target->rows[i] = output_row(batch.first + i);
       produce(job_.plan.stencils.size(), batch, *target);
-      plan_traffic(columns, {batch.first + batch.count, job_.batch_rows}, rows);
+      plan_traffic(columns, {batch.first + batch.count, batch_rows}, rows);
       if (streamed) {
         for (int i = 0; i < batch.count; ++i)
-          traffic_.write(target->rows[i], output_row(batch.first + i),
-                         columns.count() * strides[1]);
+          traffic.write(target->rows[i], output_row(batch.first + i), columns.count() * strides[1]);
         target = &targets[target == targets.data() ? 1 : 0];
       } else if (!direct) {
         const Shape shape{batch.count, columns.count(), job_.plan.output_channels};
         Strides staged = dense_strides(shape, size_of(output.dtype()));
-        staged[0] = layout_.staged[0].pitch * std::int64_t{sizeof(float)};
+        staged[0] = layout.staged[0].pitch * std::int64_t{sizeof(float)};
         copy_strided(shape, size_of(output.dtype()), target->rows[0], staged,
                      output_row(batch.first), strides);
       }
     });
-    if (streamed) traffic_.finish();
+    if (streamed) traffic.finish();
   }
 
  private:
-  template <class Visit>
-  void for_each_batch(Rows rows, const Visit& visit) const {
-    for (std::int64_t done = 0; done < rows.count; done += job_.batch_rows) {
-      visit(Rows{rows.first + done, std::min(job_.batch_rows, rows.count - done)});
-    }
-  }
-
-  /// `line(i)` is the scratch memory for row i.
-  template <class Line>
-  [[nodiscard]] Target scratch_target(const Line& line, std::int64_t samples,
-                                      std::int64_t rows) const {
-    Target target;
-    target.dtype = DType::f32;
-    target.count = kernels_.whole_blocks(samples);
-    for (std::int64_t i = 0; i < rows; ++i) target.rows[i] = as_bytes(line(i));
-    return target;
-  }
-
   /// While `batch` is made, what the batch after it needs is to be fetched.
   void plan_traffic(Columns columns, Rows batch, Rows tile) {
     if (job_.flow == Flow::on_demand) return;
@@ -83,24 +64,24 @@ class TileRun {
     const std::int64_t end = std::min(first + batch.count, tile.first + tile.count);
     const Strides& in = job_.input.strides();
     const Strides& out = job_.output.strides();
-    const std::int64_t left = std::max<std::int64_t>(layout_.source.begin, 0);
+    const std::int64_t left = std::max<std::int64_t>(layout.source.begin, 0);
     const std::int64_t in_bytes =
-        (std::min(layout_.source.end, job_.input.shape()[1]) - left) * in[1];
+        (std::min(layout.source.end, job_.input.shape()[1]) - left) * in[1];
     const std::int64_t out_bytes = columns.count() * out[1];
     const bool streamed = job_.flow == Flow::streamed;
-    traffic_.next_round(batch.count *
-                        (streamed ? std::max(in_bytes, out_bytes) : in_bytes + out_bytes));
+    traffic.next_round(batch.count *
+                       (streamed ? std::max(in_bytes, out_bytes) : in_bytes + out_bytes));
     for (std::int64_t y = first + halo_rows_; y < std::min(end + halo_rows_, height_); ++y) {
-      traffic_.fetch(job_.first_input + y * in[0] + left * in[1], in_bytes);
+      traffic.fetch(job_.first_input + y * in[0] + left * in[1], in_bytes);
     }
     for (std::int64_t y = first; !streamed && y < end; ++y)
-      traffic_.fetch(job_.first_output + y * out[0] + columns.begin * out[1], out_bytes);
+      traffic.fetch(job_.first_output + y * out[0] + columns.begin * out[1], out_bytes);
   }
 
   /// Makes rows of what the first `depth` stencils and their point steps give.
   void produce(std::size_t depth, Rows batch, const Target& target) {
-    if (depth == 0) return load_rows(job_, layout_, batch, target);
-    Level& level = layout_.levels[depth - 1];
+    if (depth == 0) return load_rows(job_, layout, batch, target);
+    Level& level = levels_[depth - 1];
     const Stencil& stencil = *level.stencil;
     const Rows missing =
         level.ring.advance_to(rows_read(batch, stencil.halo().y, stencil.border, height_));
@@ -109,14 +90,14 @@ class TileRun {
     });
     if (stencil.after.empty()) return apply(level, batch, target);
     apply(level, batch,
-          scratch_target(layout_.work, level.output.count() * stencil.channels, batch.count));
+          scratch_target(layout.work, level.output.count() * stencil.channels, batch.count));
     for (int i = 0; i < batch.count; ++i)
-      finish_row(kernels_, stencil.after, layout_.work(i), level.output.count(), target, i);
+      finish_row(kernels, stencil.after, layout.work(i), level.output.count(), target, i);
   }
 
   /// Puts rows into a level's ring.
   void take_in(std::size_t index, Rows batch) {
-    Level& level = layout_.levels[index];
+    Level& level = levels_[index];
     const Stencil& stencil = *level.stencil;
     const bool separable = stencil.kind == Stencil::Kind::separable;
     const auto held = [&](std::int64_t i) { return level.ring.row(batch.first + i); };
@@ -125,14 +106,19 @@ class TileRun {
     produce(index, batch, lines);
     for (int i = 0; i < batch.count; ++i) level.pad(reinterpret_cast<float*>(lines.rows[i]));
     if (!separable) return;
-    sweep_inputs(level, {stencil.weights.data(), stencil.width, 1, stencil.channels}, batch,
-                 scratch_target(held, level.output.count() * stencil.channels, batch.count),
-                 [&](std::int64_t offset, bool in_place) {
-                   for (int i = 0; i < batch.count; ++i) {
-                     level.window_rows[i] =
-                         in_place ? in_image(batch.first + i, offset) : level.incoming(i) + offset;
-                   }
-                 });
+    const Target sums = scratch_target(held, level.output.count() * stencil.channels, batch.count);
+    const auto point_rows = [&](std::int64_t offset, bool in_place) {
+      for (int i = 0; i < batch.count; ++i) {
+        level.window_rows[i] =
+            in_place ? in_image(batch.first + i, offset) : level.incoming(i) + offset;
+      }
+    };
+    if (stencil.bundle > 1) {
+      point_rows(level.window_offset, false);
+      return bundle_along_rows(*this, level, batch.count, sums);
+    }
+    sweep_inputs(level, {stencil.weights.data(), stencil.width, 1, stencil.channels}, batch, sums,
+                 point_rows);
   }
 
   void apply(Level& level, Rows batch, const Target& target) {
@@ -145,14 +131,14 @@ class TileRun {
       for (std::int64_t i = 0; i < count; ++i) {
         const std::int64_t y = border_position(top + i, height_, stencil.border);
         level.window_rows[i] =
-            y < 0 ? layout_.zeros : (in_place ? in_image(y, offset) : level.ring.row(y) + offset);
+            y < 0 ? layout.zeros : (in_place ? in_image(y, offset) : level.ring.row(y) + offset);
       }
     };
     if (stencil.kind == Stencil::Kind::separable) {
       point_rows(0, false);
-      const Window column{stencil.weights.data() + stencil.width, 1, stencil.height, 1};
-      return sweep(kernels_.to[target.dtype].window(column), column, level, batch.count, target, 0,
-                   target.count);
+      if (stencil.bundle > 1) return bundle_down_columns(*this, level, batch, target);
+      return sweep({stencil.weights.data() + stencil.width, 1, stencil.height, 1},
+                   level.window_rows.data(), batch.count, target);
     }
     const float* weights =
         stencil.kind == Stencil::Kind::gradient ? nullptr : stencil.weights.data();
@@ -171,9 +157,9 @@ class TileRun {
       point_rows(level.window_offset + first + (in_place ? level.input.begin * channels : 0),
                  in_place);
       const bool converting = in_place && job_.input.dtype() != DType::f32;
-      sweep(converting ? kernels_.from[job_.input.dtype()].row_window
-                       : kernels_.to[target.dtype].window(window),
-            window, level, batch.count, target, first, end - first);
+      sweep(converting ? kernels.from[job_.input.dtype()].row_window
+                       : kernels.to[target.dtype].window(window),
+            window, level.window_rows.data(), batch.count, target, first, end - first);
     };
     if (!level.in_place) return part(0, target.count, false);
     const std::int64_t first = (level.in_place->begin - level.output.begin) * channels;
@@ -183,34 +169,15 @@ class TileRun {
     if (level.in_place->end < level.output.end) part(end, level.output.count() * channels, false);
   }
 
-  /// Makes `count` samples, from sample `first` on, of the target's rows from the level's window
-  /// rows.
-  void sweep(WindowKernel kernel, const Window& window, Level& level, std::int64_t rows,
-             const Target& target, std::int64_t first, std::int64_t count) {
-    const std::int64_t offset = first * size_of(target.dtype);
-    for (std::int64_t y = 0; y < rows; y += kernels_.block_rows) {
-      // A kernel makes a whole block. Rows that nobody asked for go to the spare line.
-      std::array<std::byte*, max_block_rows> out;
-      for (int i = 0; i < kernels_.block_rows; ++i) {
-        const bool wanted = y + i < rows;
-        out[i] = wanted ? target.rows[y + i] + offset : as_bytes(layout_.spare);
-        if (!wanted) level.window_rows[y + i + window.height - 1] = level.window_rows[y];
-      }
-      kernel(&level.window_rows[y], window, out.data(), {count, traffic_});
-    }
-  }
-
   [[nodiscard]] const float* in_image(std::int64_t y, std::int64_t sample) const {
     const Strides& strides = job_.input.strides();
     return reinterpret_cast<const float*>(job_.first_input + y * strides[0] + sample * strides[2]);
   }
 
   const FilterJob& job_;
-  const RowKernels& kernels_;
-  TileLayout& layout_;
+  std::vector<Level>& levels_;
   std::int64_t height_;
   std::int64_t halo_rows_;
-  Traffic traffic_;
 };
 
 }  // namespace

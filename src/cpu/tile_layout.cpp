@@ -63,7 +63,8 @@ std::optional<Columns> columns_in_place(const FilterJob& job, const Level& first
   const bool pays = job.input.dtype() == DType::f32
                         ? separable || stencil.height <= tallest
                         : separable && stencil.width <= job.kernels.longest_converting_window;
-  if (!pays || !job.input_is_packed || !job.plan.before.empty()) return std::nullopt;
+  if (!pays || stencil.bundle > 1 || !job.input_is_packed || !job.plan.before.empty())
+    return std::nullopt;
   const std::int64_t halo = stencil.halo().x;
   const std::int64_t edge = round_up(std::max<std::int64_t>(halo, 1),
                                      job.kernels.block_samples / std::gcd(stencil.channels, 4));
@@ -122,7 +123,8 @@ void TileLayout::arrange(const FilterJob& job, Columns columns) {
   std::int64_t longest = 0;
   for (std::size_t i = stencils.size(); i-- > 0;) {
     place_columns(used[i], stencils[i], columns, width, i < periodic);
-    used[i].window_rows.resize(stencils[i].height + batch_rows - 1);
+    used[i].window_rows.resize(stencils[i].height + batch_rows + max_block_rows);
+    used[i].bundle_rows.resize(used[i].window_rows.size());
     columns = used[i].input;
     longest = std::max(longest, margin_of(used[i]) + used[i].padded_end);
   }
@@ -152,6 +154,11 @@ void TileLayout::arrange(const FilterJob& job, Columns columns) {
       const Lines held =
           separable ? take(capacity, 0, level.output.count() * stencil.channels) : level.incoming;
       level.ring = {held.first, held.pitch, capacity, height};
+      if (stencil.bundle == 1) continue;
+      const std::int64_t bundles =
+          batch_rows + (stencil.height / stencil.bundle - 1) * stencil.bundle;
+      const Lines sums = take(bundles, 0, level.output.count() * stencil.channels);
+      level.bundles = {sums.first, sums.pitch, bundles, height + stencil.height + batch_rows};
     }
     return taken;
   };

@@ -43,6 +43,10 @@ struct Level {
   /// A separable stencil's input.
   Lines incoming;
   std::vector<const float*> window_rows;
+  /// A bundled stencil's sums of `bundle` rows, and pointers to those under a batch's windows. The
+  /// ring counts rows from the top of the border.
+  RowRing bundles;
+  std::vector<const float*> bundle_rows;
   /// If set, the windows of these output columns read the image where it is, and only the input
   /// of the others is copied.
   std::optional<Columns> in_place;

@@ -11,6 +11,16 @@
 HWY_BEFORE_NAMESPACE();
 namespace heddle::cpu::HWY_NAMESPACE {
 
+/// Adds one tap to each output row, from an input row of its own.
+HWY_INLINE void add_apart(Block& sums, Vec factor, const float* const* rows, std::int64_t at) {
+  UNROLL
+  for (int r = 0; r < block_rows; ++r) {
+    UNROLL
+    for (int i = 0; i < quad; ++i)
+      sums[r][i] = fused(factor, load(rows[r] + at + i * lanes), sums[r][i]);
+  }
+}
+
 /// Serves any window, but loads a sample anew for each of its taps.
 template <class T>
 void tap_by_tap(const float* const* rows, const Window& shape, std::byte* const* out, Run run) {
@@ -20,16 +30,23 @@ void tap_by_tap(const float* const* rows, const Window& shape, std::byte* const*
     for (int y = 0; y < window.height; ++y) {
       for (std::int64_t tap = 0; tap < window.width; ++tap, ++weight) {
         if (window.skips_zeros && *weight == 0) continue;
-        const Vec factor = hn::Set(floats, *weight);
-        UNROLL
-        for (int r = 0; r < block_rows; ++r) {
-          const float* in = rows[y + r] + x + tap * window.step;
-          UNROLL
-          for (int i = 0; i < quad; ++i)
-            sums[r][i] = fused(factor, load(in + i * lanes), sums[r][i]);
-        }
+        add_apart(sums, hn::Set(floats, *weight), rows + y, x + tap * window.step);
       }
     }
+  });
+}
+
+template <class T>
+void bundled(Terms bundles, Terms singles, float weight, std::byte* const* out, Run run) {
+  for_each_block<T>(out, run, [=](Block& sums, std::int64_t x) HWY_ATTR INLINED {
+    const auto add = [&](Terms terms, Vec factor) HWY_ATTR INLINED {
+      for (std::int64_t at = x; terms.count > 0; --terms.count, at += terms.sample_step) {
+        add_apart(sums, factor, terms.rows, at);
+        terms.rows += terms.row_step;
+      }
+    };
+    add(bundles, hn::Set(floats, 1));
+    add(singles, hn::Set(floats, weight));
   });
 }
 

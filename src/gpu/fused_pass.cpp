@@ -46,6 +46,7 @@ std::string include_step(KernelSource& source, const FusedLayout& layout, std::s
       .define("WINDOW_WIDTH", stencil.width)
       .define("WINDOW_HEIGHT", stencil.height)
       .define("SKIPS_ZEROS", stencil.skips_zeros)
+      .define("BUNDLE", stencil.bundle)
       .define("WEIGHTS", weights)
       .define("CHANNELS", stencil.channels)
       .define("BLOCK_WIDTH", step.block_width)

@@ -86,20 +86,15 @@ void include_common(KernelSource& source, const Group& group, const Target& targ
 }
 
 std::array<Stencil, 2> split_separable(const Stencil& s) {
-  const auto middle = s.weights.begin() + s.width;
-  constexpr auto dense = Stencil::Kind::dense;
-  return {
-      Stencil{dense, s.border, s.channels, s.width, 1, s.anchor_x, 0, {s.weights.begin(), middle}},
-      Stencil{dense,
-              s.border,
-              s.channels,
-              1,
-              s.height,
-              0,
-              s.anchor_y,
-              {middle, s.weights.end()},
-              false,
-              s.after}};
+  Stencil along_rows = s;
+  along_rows.kind = Stencil::Kind::dense;
+  Stencil along_columns = along_rows;
+  along_rows.height = along_columns.width = 1;
+  along_rows.anchor_y = along_columns.anchor_x = 0;
+  along_rows.weights.resize(s.width);
+  along_rows.after.clear();
+  along_columns.weights.assign(s.weights.begin() + s.width, s.weights.end());
+  return {along_rows, along_columns};
 }
 
 }  // namespace heddle::gpu

@@ -36,11 +36,12 @@ struct WideLayout {
 };
 
 /// Cuts the window into pieces that fit local memory. False if none do.
-bool cut_window(WideLayout& layout, const Target& target) {
+bool cut_window(WideLayout& layout, int bundle, const Target& target) {
   // Longer lines would not fit the registers; more local memory would leave a unit too few groups.
   constexpr std::int64_t max_piece_taps = 96;
   const std::int64_t budget = std::min<std::int64_t>(target.group_local_bytes, 47 << 10);
   layout.piece_taps = ceil_div(layout.window_taps, ceil_div(layout.window_taps, max_piece_taps));
+  if (layout.piece_taps < layout.window_taps) layout.piece_taps -= layout.piece_taps % bundle;
   // The order of the sum allows several lines in a piece only if they are whole.
   layout.piece_lines = layout.piece_taps == layout.window_taps ? layout.window_lines : 1;
   for (std::int64_t pieces = 2; layout.local_bytes() > budget && layout.piece_lines > 1;
@@ -85,7 +86,7 @@ WideLayout lay_out(const Group& group, const Target& target) {
         layout.tile_lines = std::min(lines, layout.threads);
         // A tile narrower than a warp would leave most of each access to global memory unused.
         const bool narrow = layout.tile_width() < std::min(32, layout.threads);
-        if ((narrow && !forced.run) || !cut_window(layout, target)) continue;
+        if ((narrow && !forced.run) || !cut_window(layout, stencil.bundle, target)) continue;
         estimate(layout, group, target);
         if (!best || layout.cycles < best->cycles) best = layout;
       }
@@ -120,6 +121,7 @@ Pass make_wide_pass(const Group& group, const Target& target) {
       .define("ANCHOR_Y", stencil.anchor_y)
       .define("BORDER", stencil.border)
       .define("SKIPS_ZEROS", stencil.skips_zeros)
+      .define("BUNDLE", stencil.bundle)
       .define("CHANNELS", stencil.channels)
       .define("POINT_STEPS(pixel)", point_calls(stencil.after, true, weights))
       .include("wide");

@@ -28,11 +28,27 @@ std::vector<float> gaussian_taps(double sigma, std::int64_t radius) {
   return taps;
 }
 
+int best_bundle(int taps) {
+  // A CPU tile holds a row of bundles for each tap, however low the image.
+  constexpr int most_taps = 2048;
+  int best = 1;
+  int fewest = taps - 1;
+  for (int bundle = 3; taps <= most_taps && bundle <= std::min(taps, max_bundle); ++bundle) {
+    if (bundled_terms(taps, bundle) >= fewest) continue;
+    best = bundle;
+    fewest = bundled_terms(taps, bundle);
+  }
+  return best;
+}
+
 class Planner {
  public:
   explicit Planner(int channels) : plan_{next_id(), channels, channels, {}, {}, 2.0 * channels} {}
 
-  FilterPlan take() { return std::move(plan_); }
+  FilterPlan take() {
+    for (const Stencil& stencil : plan_.stencils) plan_.work_per_pixel += stencil.work_per_pixel();
+    return std::move(plan_);
+  }
 
   void operator()(const stage::Correlate& stage) { add_dense(stage.kernel, stage.border); }
 
@@ -54,7 +70,7 @@ class Planner {
     // Taps that are a power of two keep sums of integers exact, and sums of large floats finite.
     const auto span = static_cast<double>(std::bit_ceil(static_cast<std::uint64_t>(stage.size)));
     const std::vector<float> taps(stage.size, static_cast<float>(1 / span));
-    add_separable(taps, taps, stage.border);
+    add_separable(taps, taps, stage.border).bundle = best_bundle(static_cast<int>(stage.size));
     const double ratio = span / static_cast<double>(stage.size);
     if (ratio != 1) add_point(PointStep::Kind::scale, {static_cast<float>(ratio * ratio), 0});
   }
@@ -112,11 +128,8 @@ class Planner {
                        std::vector<float> weights, Border border) {
     const auto columns = static_cast<int>(width);
     const auto rows = static_cast<int>(height);
-    Stencil& stencil =
-        plan_.stencils.emplace_back(Stencil{kind, border, plan_.output_channels, columns, rows,
-                                            columns / 2, rows / 2, std::move(weights)});
-    plan_.work_per_pixel += stencil.work_per_pixel();
-    return stencil;
+    return plan_.stencils.emplace_back(Stencil{kind, border, plan_.output_channels, columns, rows,
+                                               columns / 2, rows / 2, std::move(weights)});
   }
 
   Stencil& add_dense(const Kernel& kernel, Border border) {
@@ -126,10 +139,11 @@ class Planner {
     return stencil;
   }
 
-  void add_separable(const std::vector<float>& x, const std::vector<float>& y, Border border) {
+  Stencil& add_separable(const std::vector<float>& x, const std::vector<float>& y, Border border) {
     std::vector<float> weights = x;
     weights.insert(weights.end(), y.begin(), y.end());
-    add_stencil(Stencil::Kind::separable, std::ssize(x), std::ssize(y), std::move(weights), border);
+    return add_stencil(Stencil::Kind::separable, std::ssize(x), std::ssize(y), std::move(weights),
+                       border);
   }
 
   void add_point(PointStep::Kind kind, const std::array<float, max_channels>& values) {

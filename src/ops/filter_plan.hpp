@@ -16,6 +16,7 @@
 namespace heddle {
 
 inline constexpr int max_channels = 4;
+inline constexpr int max_bundle = 32;
 
 /// A step that needs no neighbours.
 struct PointStep {
@@ -31,6 +32,11 @@ struct PointStep {
   int channels;
   std::array<float, max_channels> values;
 };
+
+/// What one sum costs where bundles are shared, with two for storing a bundle.
+constexpr int bundled_terms(int taps, int bundle) {
+  return bundle + 2 + taps / bundle + taps % bundle;
+}
 
 /// A step that reads a window of each channel, and the point steps that follow it.
 struct Stencil {
@@ -55,11 +61,15 @@ struct Stencil {
   /// Some weights are 0 and take no part, so that NaN and infinity do not spread through them.
   bool skips_zeros = false;
   std::vector<PointStep> after = {};
+  /// Above 1, all weights are equal, and each whole run of so many taps is summed apart and then
+  /// added. The taps left over follow one by one. Neighbouring windows can share such bundles.
+  int bundle = 1;
 
   /// Equal on both sides, so that a mirrored position lies within it too.
   [[nodiscard]] Halo halo() const noexcept { return {width / 2, height / 2}; }
   /// About how many operations one pixel takes, without the point steps.
   [[nodiscard]] double work_per_pixel() const noexcept {
+    if (bundle > 1) return 2.0 * bundled_terms(width, bundle) * channels;
     return (kind == Kind::gradient ? 16.0 : static_cast<double>(weights.size())) * channels;
   }
 };

@@ -132,6 +132,23 @@ TEST_P(Filter, NothingIsReadBeforeOrAfterTheInput) {
   munmap(pages, 5 * guard);
 }
 
+TEST_P(Filter, BoxesThatShareTheirSumsConform) {
+  const bool all = device().id() == "cpu";
+  constexpr std::array borders{Border::mirror, Border::wrap, Border::zero, Border::nearest,
+                               Border::reflect};
+  // On a GPU these are a fused step, a fused pair with taps left over, and a window in pieces.
+  std::vector<std::int64_t> sizes{9, 23, 131};
+  Queue queue{device()};
+  for (std::int64_t size = 8; all && size < 70; ++size) sizes.push_back(size);
+  for (const std::int64_t size : sizes) {
+    const Shape shape{size % 3 == 0 ? 11 : 150, 290, 1 + size % 4};
+    const Pipeline box = Pipeline{}.box(size, borders[size % 5]);
+    const FilterCase test{"box " + std::to_string(size),
+                          size % 2 == 0 ? box.box(10, borders[size % 3]) : box, shape};
+    EXPECT_TRUE(conforms(test, device(), run_on(queue)));
+  }
+}
+
 TEST_P(Filter, SixteenBitValuesDoNotClip) {
   EXPECT_THAT(run<std::uint16_t>(Pipeline{}.gaussian(2, 9),
                                  std::vector<std::uint16_t>(10000, 65535), {100, 100}),

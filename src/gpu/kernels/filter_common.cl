@@ -159,13 +159,10 @@ FUNCTION void point_abs(float* pixel, int channels, const Arguments* a, int firs
 #define KIND_GRADIENT 2
 #define KIND_NONE 3
 
-/// Continues a sum over `count` neighbours, with the weights from index `first` on.
-FUNCTION float add_taps(float sum, const float* samples, const Arguments* a, int first, int count,
-                        bool skips_zeros) {
-  UNROLL
-  for (int i = 0; i < count; ++i) {
-    if (!skips_zeros || a->weights[first + i] != 0.0f)
-      sum = FMA(a->weights[first + i], samples[i], sum);
-  }
-  return sum;
+/// Continues a sum of `taps` terms with the one at index `tap`. `part` holds an unfinished bundle.
+FUNCTION float add_tap(float sum, float* part, float weight, float sample, int tap, int taps,
+                       int bundle) {
+  if (bundle == 1 || tap - tap % bundle + bundle > taps) return FMA(weight, sample, sum);
+  *part = FMA(weight, sample, tap % bundle == 0 ? 0.0f : *part);
+  return tap % bundle == bundle - 1 ? sum + *part : sum;
 }

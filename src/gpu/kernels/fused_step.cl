@@ -5,6 +5,10 @@
 // reads serves many sums. It takes one channel, or all if they are mixed or stored next.
 // The first window starts at column FROM_COLUMN and row FROM_ROW of the planes at FROM.
 
+// Bundled weights are equal. Reading only the first lets the compiler share the bundles.
+#undef WEIGHT
+#define WEIGHT(index) a->weights[WEIGHTS + (BUNDLE > 1 ? 0 : (index))]
+
 FUNCTION void STEP(LOCAL float4* local_quads, GLOBAL u8* output, const Arguments* a, Corner tile) {
   ROLLED
   for (u32 item = THREAD; item < BLOCKS_ACROSS * BLOCKS_DOWN * (CHANNELS / BLOCK_CHANNELS);
@@ -23,6 +27,7 @@ FUNCTION void STEP(LOCAL float4* local_quads, GLOBAL u8* output, const Arguments
     for (int c = 0; c < BLOCK_CHANNELS; ++c) {
       float differences[BLOCK_HEIGHT + 2][BLOCK_WIDTH];
       float smoothed[BLOCK_HEIGHT + 2][BLOCK_WIDTH];
+      float parts[BLOCK_HEIGHT][BLOCK_WIDTH];
       UNROLL
       for (int i = 0; i < BLOCK_HEIGHT + WINDOW_HEIGHT - 1; ++i) {
         float line[4 * CEIL_DIV(FROM_COLUMN % 4 + BLOCK_WIDTH + WINDOW_WIDTH - 1, 4)];
@@ -44,17 +49,28 @@ FUNCTION void STEP(LOCAL float4* local_quads, GLOBAL u8* output, const Arguments
           }
 #else
           if (i < BLOCK_HEIGHT) sums[i][x][c] = 0.0f;
-          const float along_row = KIND == KIND_SEPARABLE
-                                      ? add_taps(0.0f, under, a, WEIGHTS, WINDOW_WIDTH, false)
-                                      : 0.0f;
+          float along_row = 0.0f;
+          float row_part = 0.0f;
+          UNROLL
+          for (int tap = 0; tap < (KIND == KIND_SEPARABLE ? WINDOW_WIDTH : 0); ++tap) {
+            along_row =
+                add_tap(along_row, &row_part, WEIGHT(tap), under[tap], tap, WINDOW_WIDTH, BUNDLE);
+          }
           UNROLL
           for (int y = 0; y < BLOCK_HEIGHT; ++y) {
             if (i < y || i - y >= WINDOW_HEIGHT) continue;
-            sums[y][x][c] =
-                KIND == KIND_SEPARABLE
-                    ? FMA(a->weights[WEIGHTS + WINDOW_WIDTH + i - y], along_row, sums[y][x][c])
-                    : add_taps(sums[y][x][c], under, a, WEIGHTS + (i - y) * WINDOW_WIDTH,
-                               WINDOW_WIDTH, SKIPS_ZEROS);
+#if KIND == KIND_SEPARABLE
+            sums[y][x][c] = add_tap(sums[y][x][c], &parts[y][x], WEIGHT(WINDOW_WIDTH + i - y),
+                                    along_row, i - y, WINDOW_HEIGHT, BUNDLE);
+#else
+            UNROLL
+            for (int column = 0; column < WINDOW_WIDTH; ++column) {
+              const int tap = (i - y) * WINDOW_WIDTH + column;
+              if (SKIPS_ZEROS && WEIGHT(tap) == 0.0f) continue;
+              sums[y][x][c] = add_tap(sums[y][x][c], &parts[y][x], WEIGHT(tap), under[column], tap,
+                                      WINDOW_WIDTH * WINDOW_HEIGHT, BUNDLE);
+            }
+#endif
           }
 #endif
         }

@@ -71,11 +71,15 @@ FUNCTION void add_line(float* sums, const LOCAL float4* samples, const LOCAL flo
   float weights[4 * TAP_QUADS];
   read_quads(line, samples, sizeof line / 16);
   read_quads(weights, taps, TAP_QUADS);
+  float parts[RUN];
   UNROLL
   for (int tap = 0; tap < PIECE_TAPS; ++tap) {
     if (tap >= count || (SKIPS_ZEROS && weights[tap] == 0.0f)) continue;
     UNROLL
-    for (int i = 0; i < RUN; ++i) sums[i] = FMA(weights[tap], line[tap + i], sums[i]);
+    for (int i = 0; i < RUN; ++i) {
+      sums[i] = add_tap(sums[i], parts + i, weights[BUNDLE > 1 ? 0 : tap], line[tap + i], tap,
+                        count, BUNDLE);
+    }
   }
 }
 

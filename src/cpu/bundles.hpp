@@ -1,0 +1,12 @@
+// The two passes of a box, which sum each bundle of taps once for all the windows that hold it.
+// Both read the level's window rows.
+#pragma once
+
+#include "cpu/sweeper.hpp"
+
+namespace heddle::cpu {
+
+void bundle_along_rows(Sweeper& sweeper, Level& level, std::int64_t rows, const Target& target);
+void bundle_down_columns(Sweeper& sweeper, Level& level, Rows batch, const Target& target);
+
+}  // namespace heddle::cpu
