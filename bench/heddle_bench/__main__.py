@@ -50,7 +50,7 @@ def main() -> None:
         "suite", nargs="*", default=["cpu", "cpu-grid", "cpu-launch", "cpu-memory", "command-line"]
     )
     parser.add_argument(
-        "--seed", type=int, default=3, help="of the grid; 1 and 2 were used in tuning"
+        "--seed", type=int, default=4, help="of the grid; 1 to 3 were used in tuning"
     )
     parser.add_argument("--count", type=int, default=40, help="cases in the grid")
     parser.add_argument("--rounds", type=int, default=9)

@@ -1,7 +1,7 @@
 find_package(hwy REQUIRED)
 
 heddle_layer(cpu
-  SOURCES backend.cpp bundles.cpp filter.cpp row_kernels.cpp tile.cpp tile_layout.cpp tile_pixels.cpp
+  SOURCES backend.cpp box.cpp filter.cpp row_kernels.cpp tile.cpp tile_layout.cpp tile_pixels.cpp
   USES ops
   LIBRARIES hwy::hwy)
 # Kept are AVX2, AVX-512, NEON and plain code. x86 sets without FMA gain nothing over plain code,

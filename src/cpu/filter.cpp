@@ -35,14 +35,15 @@ Flow choose_flow(const ConstView& input, const View& output, double work, std::i
 }
 
 /// Enough strips for their rings to stay in the cache, as long as that repeats little work.
-std::int64_t strip_count(const Steps& plan, const Shape& shape, int block_rows,
+std::int64_t strip_count(const Steps& plan, const ConstView& input, int block_rows,
                          std::int64_t threads) {
   // More was slower even with a larger cache.
   constexpr std::int64_t max_ring_bytes = 256 << 10;
   if (needs_whole_rows(plan)) return 1;
+  const Shape& shape = input.shape();
   std::int64_t column_bytes = size_of(DType::f32) * block_rows * plan.input_channels;
   for (const Stencil& stencil : plan.stencils) {
-    const std::int64_t rings = stencil.bundle > 1 ? 2 : 1;
+    const std::int64_t rings = stencil.bundle > 1 && !slides(plan, stencil, input.dtype()) ? 2 : 1;
     column_bytes +=
         size_of(DType::f32) * rings * (stencil.height + block_rows - 1) * stencil.channels;
   }
@@ -92,7 +93,7 @@ void run_fused(const Steps& steps, double work, const ConstView& input, const Vi
   const std::int64_t width = shape[1];
   const std::int64_t threads = threads_for(work);
   const std::int64_t strip_columns =
-      round_up(ceil_div(width, strip_count(steps, shape, kernels.block_rows, threads)),
+      round_up(ceil_div(width, strip_count(steps, input, kernels.block_rows, threads)),
                kernels.block_samples);
   const std::int64_t strips = ceil_div(width, strip_columns);
   const std::int64_t bands = band_count(height, total_halo(steps.stencils).y, strips, threads);

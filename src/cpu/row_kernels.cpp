@@ -15,7 +15,7 @@ template <class T>
 constexpr LoadKernels from{convert<T>, mix<T>,
                            std::is_integral_v<T> ? converting_row_window<T> : nullptr};
 template <class T>
-constexpr StoreKernels to{window_kernel<T>, bundled<T>, point<T>};
+constexpr StoreKernels to{window_kernel<T>, bundled<T>, sliding<T>, point<T>};
 
 const RowKernels* kernels_for_target() {
   static const RowKernels kernels{hwy::TargetName(HWY_TARGET),

@@ -49,6 +49,10 @@ struct StoreKernels {
   WindowKernel (*window)(const Window& window);
   /// Adds the bundles, and then the singles times `weight`, for `block_rows` rows.
   void (*bundled)(Terms bundles, Terms singles, float weight, std::byte* const* out, Run run);
+  /// A window of one column of equal weights. `before` holds the sum of all but its last row, and
+  /// `after` receives that for the next block.
+  void (*sliding)(const float* const* rows, const Window& window, const float* before, float* after,
+                  std::byte* const* out, Run run);
   /// Any step but a mix, or none. As f32 it may work in place, on a multiple of `block_samples`.
   void (*point)(const PointStep* step, const float* in, std::byte* out, std::int64_t count);
 };

@@ -6,7 +6,7 @@
 #include <array>
 
 #include "core/strided.hpp"
-#include "cpu/bundles.hpp"
+#include "cpu/box.hpp"
 #include "cpu/per_thread.hpp"
 
 namespace heddle::cpu {
@@ -136,6 +136,7 @@ class TileRun : Sweeper {
     };
     if (stencil.kind == Stencil::Kind::separable) {
       point_rows(0, false);
+      if (level.running[0]) return slide_down_columns(*this, level, batch, target);
       if (stencil.bundle > 1) return bundle_down_columns(*this, level, batch, target);
       return sweep({stencil.weights.data() + stencil.width, 1, stencil.height, 1},
                    level.window_rows.data(), batch.count, target);

@@ -53,6 +53,9 @@ struct Columns {
 /// Whether tiles must span the image. They must if a stencil wraps round what another has mirrored.
 bool needs_whole_rows(const Steps& plan) noexcept;
 
+/// Whether the stencil is a box whose sums are exact, so that a running sum gives the same bits.
+bool slides(const Steps& plan, const Stencil& stencil, DType input) noexcept;
+
 /// Allocates only when this thread has not yet run a tile as large.
 void run_tile(const FilterJob& job, Columns columns, Rows rows);
 

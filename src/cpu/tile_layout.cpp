@@ -83,6 +83,12 @@ bool needs_whole_rows(const Steps& plan) noexcept {
                              [](const Stencil& s) { return s.border == Border::wrap; });
 }
 
+bool slides(const Steps& plan, const Stencil& stencil, DType input) noexcept {
+  const int widest = input == DType::u8 ? 256 : (input == DType::u16 ? 16 : 0);
+  return stencil.bundle > 1 && stencil.width <= widest && plan.before.empty() &&
+         &stencil == plan.stencils.data();
+}
+
 void Level::pad(float* line) const {
   for (const BorderSample& sample : border) line[sample.target] = line[sample.source];
   if (stencil->border != Border::zero) return;
@@ -154,7 +160,12 @@ void TileLayout::arrange(const FilterJob& job, Columns columns) {
       const Lines held =
           separable ? take(capacity, 0, level.output.count() * stencil.channels) : level.incoming;
       level.ring = {held.first, held.pitch, capacity, height};
-      if (stencil.bundle == 1) continue;
+      level.running = {};
+      level.running_row = -1;
+      if (slides(job.plan, stencil, job.input.dtype())) {
+        for (float*& line : level.running) line = take(1, 0, longest).first;
+      }
+      if (stencil.bundle == 1 || slides(job.plan, stencil, job.input.dtype())) continue;
       const std::int64_t bundles =
           batch_rows + (stencil.height / stencil.bundle - 1) * stencil.bundle;
       const Lines sums = take(bundles, 0, level.output.count() * stencil.channels);

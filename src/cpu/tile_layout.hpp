@@ -47,6 +47,9 @@ struct Level {
   /// ring counts rows from the top of the border.
   RowRing bundles;
   std::vector<const float*> bundle_rows;
+  /// If it slides (see `slides`): two lines for the running sum, and the row that the first is for.
+  std::array<float*, 2> running;
+  std::int64_t running_row;
   /// If set, the windows of these output columns read the image where it is, and only the input
   /// of the others is copied.
   std::optional<Columns> in_place;

@@ -50,6 +50,26 @@ void bundled(Terms bundles, Terms singles, float weight, std::byte* const* out, 
   });
 }
 
+template <class T>
+void sliding(const float* const* rows, const Window& window, const float* before, float* after,
+             std::byte* const* out, Run run) {
+  const Vec plus = hn::Set(floats, window.weights[0]);
+  const Vec minus = hn::Neg(plus);
+  const float* const* const last = rows + window.height - 1;
+  for_each_block<T>(out, run, [=](Block& sums, std::int64_t x) HWY_ATTR INLINED {
+    UNROLL
+    for (int i = 0; i < quad; ++i, x += lanes) {
+      Vec sum = load(before + x);
+      UNROLL
+      for (int r = 0; r < block_rows; ++r) {
+        sums[r][i] = fused(plus, load(last[r] + x), sum);
+        sum = fused(minus, load(rows[r] + x), sums[r][i]);
+      }
+      hn::StoreU(sum, floats, after + x);
+    }
+  });
+}
+
 #if HWY_TARGET <= HWY_AVX3
 /// Nearly every load of a tap crosses a cache line, which is what limits a row window. So half of
 /// the rows shuffle their taps together instead, from vectors that are loaded once for a group.

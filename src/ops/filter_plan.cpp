@@ -32,7 +32,7 @@ int best_bundle(int taps) {
   // A CPU tile holds a row of bundles for each tap, however low the image.
   constexpr int most_taps = 2048;
   int best = 1;
-  int fewest = taps - 1;
+  int fewest = taps;
   for (int bundle = 3; taps <= most_taps && bundle <= std::min(taps, max_bundle); ++bundle) {
     if (bundled_terms(taps, bundle) >= fewest) continue;
     best = bundle;

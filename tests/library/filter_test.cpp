@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <limits>
 
 #if defined(__x86_64__)
@@ -140,12 +141,24 @@ TEST_P(Filter, BoxesThatShareTheirSumsConform) {
   std::vector<std::int64_t> sizes{9, 23, 131};
   Queue queue{device()};
   for (std::int64_t size = 8; all && size < 70; ++size) sizes.push_back(size);
+  if (all) sizes.insert(sizes.end(), {256, 257, 400});
   for (const std::int64_t size : sizes) {
     const Shape shape{size % 3 == 0 ? 11 : 150, 290, 1 + size % 4};
     const Pipeline box = Pipeline{}.box(size, borders[size % 5]);
     const FilterCase test{"box " + std::to_string(size),
                           size % 2 == 0 ? box.box(10, borders[size % 3]) : box, shape};
     EXPECT_TRUE(conforms(test, device(), run_on(queue)));
+    if (!all) continue;
+    // Integers may take a running sum, which must not show.
+    for (const DType dtype : {DType::u8, DType::u16}) {
+      const View whole = random_image(dtype, shape, 1);
+      const View output = allocate(DType::f32, shape);
+      const View expected = allocate(DType::f32, shape);
+      filter(queue, test.pipeline, whole, output);
+      filter(queue, Pipeline{}, whole, expected);
+      filter(queue, test.pipeline, expected, expected).wait();
+      EXPECT_EQ(std::memcmp(output.data(), expected.data(), output.bytes()), 0) << size;
+    }
   }
 }
 

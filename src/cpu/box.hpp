@@ -1,5 +1,5 @@
-// The two passes of a box, which sum each bundle of taps once for all the windows that hold it.
-// Both read the level's window rows.
+// The passes of a box, which share sums between neighbouring windows. Each reads the level's window
+// rows.
 #pragma once
 
 #include "cpu/sweeper.hpp"
@@ -8,5 +8,6 @@ namespace heddle::cpu {
 
 void bundle_along_rows(Sweeper& sweeper, Level& level, std::int64_t rows, const Target& target);
 void bundle_down_columns(Sweeper& sweeper, Level& level, Rows batch, const Target& target);
+void slide_down_columns(Sweeper& sweeper, Level& level, Rows batch, const Target& target);
 
 }  // namespace heddle::cpu

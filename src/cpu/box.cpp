@@ -1,4 +1,4 @@
-#include "cpu/bundles.hpp"
+#include "cpu/box.hpp"
 
 namespace heddle::cpu {
 namespace {
@@ -51,6 +51,27 @@ void bundle_down_columns(Sweeper& sweeper, Level& level, Rows batch, const Targe
   add_terms(sweeper, {pointers, box.height / box.bundle, box.bundle, 0},
             {&level.window_rows[box.height - singles], singles, 1, 0}, box.weights[0], batch.count,
             target);
+}
+
+void slide_down_columns(Sweeper& sweeper, Level& level, Rows batch, const Target& target) {
+  const Stencil& box = *level.stencil;
+  const float** const rows = level.window_rows.data();
+  if (level.running_row != batch.first) {
+    std::copy_n(rows, box.height - 1, level.bundle_rows.begin());
+    const auto line = [&](std::int64_t /*row*/) { return level.running[0]; };
+    sweeper.sweep({box.weights.data(), 1, box.height - 1, 1}, level.bundle_rows.data(), 1,
+                  sweeper.scratch_target(line, target.count, 1));
+  }
+  Sweeper::repeat_last(rows, batch.count + box.height - 1);
+  sweeper.for_each_block(batch.count, target, 0, [&](std::int64_t y, std::byte* const* out) {
+    sweeper.kernels.to[target.dtype].sliding(rows + y, {box.weights.data(), 1, box.height, 1},
+                                             level.running[0], level.running[1], out,
+                                             {target.count, sweeper.traffic});
+    std::swap(level.running[0], level.running[1]);
+  });
+  // The unwanted rows of a last block spoil the sum.
+  level.running_row =
+      batch.count % sweeper.kernels.block_rows == 0 ? batch.first + batch.count : -1;
 }
 
 }  // namespace heddle::cpu
