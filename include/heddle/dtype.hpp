@@ -2,20 +2,33 @@
 #pragma once
 
 #include <bit>
+#include <complex>
 #include <cstdint>
 #include <string_view>
 #include <type_traits>
 
 namespace heddle {
 
-enum class DType : std::uint8_t { u8, u16, u32, u64, i8, i16, i32, i64, f32, f64 };
+/// c64 and c128 are complex numbers of two f32 and two f64.
+enum class DType : std::uint8_t { u8, u16, u32, u64, i8, i16, i32, i64, f32, f64, c64, c128 };
+
+constexpr bool is_complex(DType dtype) noexcept { return dtype >= DType::c64; }
 
 template <class T>
-concept Element =
-    std::is_arithmetic_v<T> && !std::is_same_v<std::remove_cv_t<T>, bool> && sizeof(T) <= 8;
+concept ComplexElement = std::is_same_v<std::remove_cv_t<T>, std::complex<float>> ||
+    std::is_same_v<std::remove_cv_t<T>, std::complex<double>>;
+
+template <class T>
+concept Element = ComplexElement<T> ||
+    (std::is_arithmetic_v<T> && !std::is_same_v<std::remove_cv_t<T>, bool> && sizeof(T) <= 8);
+
+/// The type of a floating-point number's real part.
+template <class T>
+using RealOf = decltype(std::real(T{}));
 
 template <Element T>
 inline constexpr DType dtype_of = [] {
+  if (ComplexElement<T>) return sizeof(T) == 8 ? DType::c64 : DType::c128;
   if (std::is_floating_point_v<T>) return sizeof(T) == 4 ? DType::f32 : DType::f64;
   const auto narrowest = std::is_signed_v<T> ? DType::i8 : DType::u8;
   return static_cast<DType>(static_cast<int>(narrowest) + std::countr_zero(sizeof(T)));
@@ -34,14 +47,33 @@ constexpr decltype(auto) visit_dtype(DType dtype, Function&& function) {
     case DType::i32: return function(std::int32_t{});
     case DType::i64: return function(std::int64_t{});
     case DType::f32: return function(float{});
-    case DType::f64: break;
+    case DType::f64: return function(double{});
+    case DType::c64: return function(std::complex<float>{});
+    case DType::c128: break;
   }
-  return function(double{});
+  return function(std::complex<double>{});
 }
 
 /// Bytes in one element.
 constexpr std::int64_t size_of(DType dtype) {
-  return visit_dtype(dtype, [](auto zero) { return std::int64_t{sizeof zero}; });
+  constexpr std::uint8_t bytes[] = {1, 2, 4, 8, 1, 2, 4, 8, 4, 8, 8, 16};
+  return bytes[static_cast<int>(dtype)];
+}
+
+namespace detail {
+[[noreturn]] void refuse_complex(DType dtype);
+}
+
+/// As visit_dtype, but throws InputError for a complex type.
+template <class Function>
+constexpr auto visit_real(DType dtype, Function&& function) {
+  return visit_dtype(dtype, [&]<class T>(T zero) -> decltype(function(float{})) {
+    if constexpr (ComplexElement<T>) {
+      detail::refuse_complex(dtype);
+    } else {
+      return function(zero);
+    }
+  });
 }
 
 /// "u8", "f32" and so on.

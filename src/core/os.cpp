@@ -59,8 +59,19 @@ void* plugin_symbol(std::string_view name, const char* symbol) {
   if (std::error_code ignored; !std::filesystem::exists(path, ignored)) {
     throw Error(fmt::format("this build of Heddle has no {} plug-in ({})", name, path.string()));
   }
-  void* library = dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
-  void* address = library ? dlsym(library, symbol) : nullptr;
+  return library_symbol(path, symbol);
+}
+
+std::string plugin_problem(std::string_view name, const char* symbol) try {
+  plugin_symbol(name, symbol);
+  return {};
+} catch (const Error& error) {
+  return error.what();
+}
+
+void* library_symbol(const std::string& library, const char* symbol) {
+  void* handle = dlopen(library.c_str(), RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
+  void* address = handle ? dlsym(handle, symbol) : nullptr;
   if (!address) throw Error(dlerror());
   return address;
 }
@@ -95,6 +106,14 @@ void prefer_huge_pages(void* data, std::size_t bytes) noexcept {
   if (std::align(huge_page, huge_page, data, bytes)) {
     madvise(data, bytes / huge_page * huge_page, MADV_HUGEPAGE);
   }
+}
+
+void spin_hint() noexcept {
+#if defined(__x86_64__)
+  _mm_pause();
+#elif defined(__aarch64__)
+  asm volatile("yield");
+#endif
 }
 
 IeeeScope::IeeeScope() noexcept : saved_(float_mode()) {

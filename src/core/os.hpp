@@ -13,9 +13,15 @@ namespace heddle::os {
 /// Unset and empty are alike.
 std::optional<std::string> environment(const char* name);
 
-/// The address of `symbol` in the plug-in `name`, which lies in `heddle/` beside this library and
-/// is never unloaded. Throws Error with the loader's reason.
+/// The address of `symbol` in a shared library, which is never unloaded. Throws Error with the
+/// loader's reason.
+void* library_symbol(const std::string& library, const char* symbol);
+
+/// Likewise in the plug-in `name`, which lies in `heddle/` beside this library.
 void* plugin_symbol(std::string_view name, const char* symbol);
+
+/// The loader's reason why plugin_symbol would throw. Empty if it would not.
+std::string plugin_problem(std::string_view name, const char* symbol);
 
 /// The folder in which this user's programs keep caches, if there is one.
 std::optional<std::filesystem::path> user_cache_folder();
@@ -28,6 +34,9 @@ std::int64_t cache_bytes(int level);
 
 /// A hint that saves most page faults on the first touch of a large allocation.
 void prefer_huge_pages(void* data, std::size_t bytes) noexcept;
+
+/// Tells the processor that this thread is polling.
+void spin_hint() noexcept;
 
 /// Rounds to nearest and keeps subnormals on this thread, whatever mode the program has set.
 class IeeeScope {

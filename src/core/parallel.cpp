@@ -8,7 +8,9 @@
 #include <array>
 #include <atomic>
 #include <charconv>
+#include <exception>
 
+#include "core/crew.hpp"
 #include "core/fail.hpp"
 #include "core/fork.hpp"
 #include "core/os.hpp"
@@ -37,9 +39,51 @@ tbb::task_arena& arena() {
   return *instance;
 }
 
+Crew& crew() {
+  static auto* const instance = new Crew{arena(), thread_count()};
+  return *instance;
+}
+
 // A cache line each, because different threads count on neighbouring shares.
 struct alignas(64) Share {
-  std::atomic<std::int64_t> taken{0};
+  std::int64_t taken;
+};
+
+/// Each thread takes its own share of the indices, and then what is left of the others'.
+class Loop {
+ public:
+  Loop(std::int64_t count, int threads, void (*call)(const void*, std::int64_t), const void* body)
+      : count_(count), share_count_(std::min(threads, max_shares)), call_(call), body_(body) {
+    for (int share = 0; share < share_count_; ++share) shares_[share].taken = 0;
+  }
+
+  void work(int own) noexcept try {
+    for (int step = 0; step < share_count_; ++step) {
+      const int share = (own + step) % share_count_;
+      const std::int64_t first = count_ * share / share_count_;
+      const std::int64_t size = count_ * (share + 1) / share_count_ - first;
+      const std::atomic_ref taken{shares_[share].taken};
+      for (std::int64_t next = step == 0 ? 0 : taken.load(std::memory_order_relaxed); next < size; ++next) {
+        next = taken.fetch_add(1, std::memory_order_relaxed);
+        if (next < size) call_(body_, first + next);
+      }
+    }
+  } catch (...) {
+    if (!failed_.test_and_set()) failure_ = std::current_exception();
+  }
+
+  void finish() const {
+    if (failure_) std::rethrow_exception(failure_);
+  }
+
+ private:
+  std::int64_t count_;
+  int share_count_;
+  void (*call_)(const void*, std::int64_t);
+  const void* body_;
+  std::atomic_flag failed_;
+  std::exception_ptr failure_;
+  std::array<Share, max_shares> shares_;
 };
 
 }  // namespace
@@ -50,8 +94,8 @@ int thread_count() {
 }
 
 void detail::parallel_for(std::int64_t count, void (*call)(const void*, std::int64_t),
-                          const void* body) {
-  const int threads = static_cast<int>(std::min<std::int64_t>(count, thread_count()));
+                          const void* body, std::int64_t most_threads) {
+  const int threads = static_cast<int>(std::min<std::int64_t>({count, most_threads, thread_count()}));
   // A forked child has none of the arena's threads, and may find its slots taken for ever.
   const auto is_forked = [] {
     static const Origin arena_origin;
@@ -61,22 +105,12 @@ void detail::parallel_for(std::int64_t count, void (*call)(const void*, std::int
     for (std::int64_t i = 0; i < count; ++i) call(body, i);
     return;
   }
-  const int share_count = std::min(threads, max_shares);
-  std::array<Share, max_shares> shares;
-  const auto work = [&](int /*task*/) {
-    const int own = tbb::this_task_arena::current_thread_index();
-    for (int step = 0; step < share_count; ++step) {
-      const int share = (own + step) % share_count;
-      const std::int64_t first = count * share / share_count;
-      const std::int64_t size = count * (share + 1) / share_count - first;
-      auto& taken = shares[share].taken;
-      while (taken.load(std::memory_order_relaxed) < size) {
-        const std::int64_t next = taken.fetch_add(1, std::memory_order_relaxed);
-        if (next < size) call(body, first + next);
-      }
-    }
-  };
-  arena().execute([&] { tbb::parallel_for(0, threads, work, tbb::static_partitioner{}); });
+  Loop loop{count, threads, call, body};
+  const auto work = [&loop](int own) { loop.work(own); };
+  if (!crew().try_run(threads, work)) {
+    arena().execute([&] { tbb::parallel_for(0, threads, work, tbb::static_partitioner{}); });
+  }
+  loop.finish();
 }
 
 }  // namespace heddle

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 
 namespace heddle {
 
@@ -9,16 +10,20 @@ namespace heddle {
 int thread_count();
 
 namespace detail {
-void parallel_for(std::int64_t count, void (*call)(const void*, std::int64_t), const void* body);
+void parallel_for(std::int64_t count, void (*call)(const void*, std::int64_t), const void* body, std::int64_t most_threads);
 }
 
 /// Calls `body(i)` for each i in [0, count). A thread takes the same indices from one loop to the
 /// next as long as the others keep up, so that its data is still in its own cache.
 template <class Body>
-void parallel_for(std::int64_t count, const Body& body) {
+void parallel_for(std::int64_t count, const Body& body, std::int64_t most_threads = std::numeric_limits<int>::max()) {
+  if (count <= 1 || most_threads <= 1) {
+    for (std::int64_t i = 0; i < count; ++i) body(i);
+    return;
+  }
   detail::parallel_for(
       count, [](const void* erased, std::int64_t i) { (*static_cast<const Body*>(erased))(i); },
-      &body);
+      &body, most_threads);
 }
 
 }  // namespace heddle

@@ -1,0 +1,40 @@
+// oneTBB's workers, kept at hand between loops. Starting a loop through the scheduler takes several
+// microseconds, as long as a small product or image does. So a worker that has helped with one loop
+// watches its seat for a moment, where the next loop reaches it in a tenth of that time.
+#pragma once
+
+#include <tbb/task_arena.h>
+
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+namespace heddle {
+
+class Crew {
+ public:
+  /// Must never be destroyed, because its workers may linger while the program exits.
+  Crew(tbb::task_arena& arena, int threads) : arena_(arena), seats_(threads - 1) {}
+
+  /// Calls `work(0)`, and `work(i)` for 0 < i < threads on each helper that arrives before that has
+  /// returned. False, with nothing called, if the crew is busy. `work` must not throw.
+  bool try_run(int threads, const std::function<void(int)>& work);
+
+ private:
+  enum class State : std::uint8_t { empty, idle, called, working };
+
+  struct alignas(128) Seat {
+    std::atomic<State> state{State::empty};
+    const std::function<void(int)>* work = nullptr;
+  };
+
+  void summon(int index) noexcept;
+  void serve(int index);
+
+  tbb::task_arena& arena_;
+  std::vector<Seat> seats_;
+  alignas(128) std::atomic_flag busy_;
+};
+
+}  // namespace heddle
