@@ -1,3 +1,8 @@
-add_executable(example_edges edges.cpp)
-target_link_libraries(example_edges PRIVATE heddle::heddle)
-add_test(NAME Examples.Edges COMMAND example_edges)
+foreach(name edges two_devices)
+  add_executable(example_${name} ${name}.cpp)
+  target_link_libraries(example_${name} PRIVATE heddle::heddle)
+  add_dependencies(example_${name} heddle_plugins)
+  add_test(NAME Examples.${name} COMMAND example_${name})
+  set_tests_properties(Examples.${name} PROPERTIES
+    ENVIRONMENT HEDDLE_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache)
+endforeach()

@@ -9,10 +9,11 @@ venv=$build/venv
 product_packages=(
   g++ cmake ninja-build pkg-config
   libhwy-dev libtbb-dev libfmt-dev libcli11-dev nlohmann-json3-dev
-  ocl-icd-opencl-dev pocl-opencl-icd
+  ocl-icd-opencl-dev pocl-opencl-icd libclblast-dev
   libexif-dev libjpeg-dev libpng-dev libtiff-dev libwebp-dev
 )
-test_packages=(libgtest-dev libgmock-dev oclgrind python3-dev python3-venv)
+test_packages=(libgtest-dev libgmock-dev oclgrind python3-dev python3-venv
+  libblas-test libopenblas0-pthread)
 
 # install_packages NAME...: those that are missing. On systems other than Debian and Ubuntu, CMake
 # says what it cannot find.

@@ -12,9 +12,29 @@ function(heddle_test name)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
     PROPERTIES ENVIRONMENT HEDDLE_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache)
 endfunction()
-add_subdirectory(library)
-add_subdirectory(io)
 
+# heddle_oclgrind_test(<name> <program> <filter> PERCENT <n> SIDE <n>): those tests, checked for races.
+function(heddle_oclgrind_test name program filter)
+  cmake_parse_arguments(PARSE_ARGV 3 test "" "PERCENT;SIDE" "")
+  add_test(NAME Oclgrind.${name}
+    COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:${program}> -DFILTER=${filter}
+      -DLOG=${CMAKE_CURRENT_BINARY_DIR}/oclgrind.log -P ${PROJECT_SOURCE_DIR}/tests/oclgrind.cmake)
+  set(environment HEDDLE_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache
+    HEDDLE_TEST_PERCENT=${test_PERCENT} HEDDLE_TEST_SIDE=${test_SIDE})
+  set_tests_properties(Oclgrind.${name} PROPERTIES
+    SKIP_REGULAR_EXPRESSION "Skipped: Oclgrind" ENVIRONMENT "${environment}")
+endfunction()
+
+find_package(hwy REQUIRED)
+add_library(heddle_test_support STATIC support/devices.cpp support/guarded_array.cpp)
+target_compile_options(heddle_test_support PRIVATE -O1)
+target_include_directories(heddle_test_support PRIVATE .)
+target_link_libraries(heddle_test_support PUBLIC heddle heddle_runtime_headers GTest::gtest)
+
+add_subdirectory(library)
+add_subdirectory(linear)
+add_subdirectory(blas)
+add_subdirectory(io)
 add_subdirectory(text)
 if(HEDDLE_CLI)
   add_subdirectory(cli)

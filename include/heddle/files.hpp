@@ -37,8 +37,12 @@ void write_text(const std::filesystem::path& path, std::string_view text);
 /// Whether the extension is that of a format which read_file knows.
 bool is_known_format(const std::filesystem::path& path);
 
+/// Whether the extension is that of a text format, whose arrays always have two axes.
+bool is_table(const std::filesystem::path& path);
+
 /// A host view's values in another element type: rounded half to even, saturated, NaN as 0 in
-/// integer types. Gives the view itself if it already has that type.
+/// integer types. Gives the view itself if it already has that type. Complex values have no real
+/// type.
 View convert(const View& samples, DType dtype);
 
 }  // namespace heddle

@@ -19,7 +19,7 @@ class Shape {
  public:
   /// No axes: one element.
   Shape() = default;
-  /// Throws InputError for a negative extent, too many axes, or 2^59 elements and more.
+  /// Throws InputError for a negative extent, too many axes, or 2^58 elements and more.
   explicit Shape(std::span<const std::int64_t> extents);
   Shape(std::initializer_list<std::int64_t> extents)
       : Shape(std::span{extents.begin(), extents.size()}) {}
@@ -48,6 +48,9 @@ class Shape {
 std::string to_string(const Shape& shape);
 
 /// The strides of a row-major array without gaps.
-Strides dense_strides(const Shape& shape, std::int64_t element_bytes) noexcept;
+inline Strides dense_strides(const Shape& shape, std::int64_t element_bytes) noexcept {
+  const std::int64_t third = shape[3] * element_bytes;
+  return {shape[1] * shape[2] * third, shape[2] * third, third, element_bytes};
+}
 
 }  // namespace heddle

@@ -56,6 +56,8 @@ class ConstView {
   [[nodiscard]] ConstView slice(std::size_t axis, std::int64_t first, std::int64_t count) const;
   /// The same elements in another shape. The view must be dense.
   [[nodiscard]] ConstView reshape(const Shape& shape) const;
+  /// The same elements with the last two axes swapped.
+  [[nodiscard]] ConstView transposed() const;
 
  private:
   detail::Location location_;
@@ -79,6 +81,7 @@ class View : public ConstView {
     return View{ConstView::slice(axis, first, count)};
   }
   [[nodiscard]] View reshape(const Shape& shape) const { return View{ConstView::reshape(shape)}; }
+  [[nodiscard]] View transposed() const { return View{ConstView::transposed()}; }
 
  private:
   explicit View(ConstView part) : ConstView(std::move(part)) {}

@@ -1,7 +1,8 @@
-// What a GPU plug-in provides: memory, streams, a compiler and launches. It knows nothing of ops.
+// What a GPU plug-in provides: memory, streams, a compiler, launches and the vendor's BLAS.
 // Every failure is a DeviceError. Any thread may make any call.
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -11,6 +12,7 @@
 #include <string>
 #include <vector>
 
+#include "core/blas.hpp"
 #include "heddle/device.hpp"
 #include "heddle/error.hpp"
 
@@ -77,6 +79,11 @@ struct Launch {
 
 inline constexpr std::size_t max_kernel_buffers = 4;
 
+struct Place {
+  const Buffer* buffer;
+  std::int64_t offset;
+};
+
 /// Commands run in order. Memory that one names must stay alive and untouched until it has run.
 class Stream : public Resource {
  public:
@@ -87,6 +94,8 @@ class Stream : public Resource {
   virtual void copy(const Buffer& source, std::int64_t source_offset, const Buffer& target,
                     std::int64_t target_offset, std::int64_t bytes) = 0;
   virtual void launch(const Launch& launch) = 0;
+  /// Multiplies through the vendor's library, if Context::blas_problem allows. A, B, then C.
+  virtual void gemm(const BlasGemm& product, const std::array<Place, 3>& matrices) = 0;
   /// Waits until what was written to a buffer from Context::wrap is in the host's memory.
   virtual void publish(const Buffer& /*wrapped*/, std::int64_t /*bytes*/) {}
 
@@ -119,6 +128,7 @@ struct Traits {
   std::int64_t max_buffer_bytes;
   /// Everything but the source that decides what compile() gives.
   std::string compiler;
+  bool has_hopper_tensor_cores = false;
 };
 
 /// One opened device. It outlives all that it makes.
@@ -133,6 +143,8 @@ class Context : public Resource {
     return nullptr;
   }
   [[nodiscard]] virtual std::unique_ptr<Stream> make_stream() = 0;
+  /// Loads the vendor's BLAS. Gives the reason if that fails, and otherwise nothing.
+  [[nodiscard]] virtual const std::string& blas_problem() = 0;
   /// Source to a binary that may be stored.
   [[nodiscard]] virtual std::string compile(const std::string& source) = 0;
   [[nodiscard]] virtual std::unique_ptr<Kernel> load(const std::string& binary) = 0;

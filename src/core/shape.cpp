@@ -11,7 +11,7 @@ Shape::Shape(std::span<const std::int64_t> extents) : rank_(extents.size()) {
     fail_input("shape {}: at most {} axes are supported", fmt::join(extents, "x"), max_rank);
   }
   // Under this limit, sizes in bytes cannot overflow, even when rounded up.
-  constexpr double max_elements = 0x1p59;
+  constexpr double max_elements = 0x1p58;
   double elements = 1;
   for (const std::int64_t extent : extents) {
     if (extent < 0) fail_input("shape {}: an extent is negative", fmt::join(extents, "x"));
@@ -30,15 +30,6 @@ Shape Shape::with(std::size_t axis, std::int64_t extent) const {
 
 std::string to_string(const Shape& shape) {
   return shape.rank() == 0 ? "scalar" : fmt::format("{}", fmt::join(shape.extents(), "x"));
-}
-
-Strides dense_strides(const Shape& shape, std::int64_t element_bytes) noexcept {
-  Strides strides{};
-  for (std::size_t axis = max_rank; axis-- > 0;) {
-    strides[axis] = element_bytes;
-    element_bytes *= shape[axis];
-  }
-  return strides;
 }
 
 }  // namespace heddle

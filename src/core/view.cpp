@@ -80,6 +80,16 @@ ConstView ConstView::reshape(const Shape& shape) const {
   return {location_, dtype_, shape, dense_strides(shape, size_of(dtype_))};
 }
 
+ConstView ConstView::transposed() const {
+  const std::size_t rank = shape_.rank();
+  if (rank < 2) fail_input("transpose: the shape {} has no two axes", to_string(shape_));
+  std::array<std::int64_t, max_rank> extents{shape_[0], shape_[1], shape_[2], shape_[3]};
+  Strides strides = strides_;
+  std::swap(extents[rank - 2], extents[rank - 1]);
+  std::swap(strides[rank - 2], strides[rank - 1]);
+  return {location_, dtype_, Shape{std::span{extents}.first(rank)}, strides};
+}
+
 View allocate(DType dtype, const Shape& shape) {
   auto memory = std::make_shared<HostMemory>(shape.size() * size_of(dtype));
   std::byte* data = memory->data();

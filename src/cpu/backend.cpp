@@ -1,9 +1,10 @@
 #include "cpu/backend.hpp"
 
-#include "core/os.hpp"
-#include "core/parallel.hpp"
 #include "cpu/filter.hpp"
+#include "cpu/gemm.hpp"
+#include "cpu/machine.hpp"
 #include "cpu/row_kernels.hpp"
+#include "cpu/vector.hpp"
 #include "ops/host_backend.hpp"
 
 namespace heddle::cpu {
@@ -17,7 +18,7 @@ std::unique_ptr<detail::Backend> make_backend() {
   info.memory_bytes = os::physical_memory_bytes();
   info.units = thread_count();
   info.has_f64 = info.shares_host_memory = info.same_bits = true;
-  return std::make_unique<HostBackend>(std::move(info), filter, work_for_one_thread);
+  return std::make_unique<HostBackend>(std::move(info), HostKernels{filter, map, reduce, gemm, quick_work});
 }
 
 }  // namespace heddle::cpu

@@ -5,8 +5,7 @@
 #include <numeric>
 #include <vector>
 
-#include "core/os.hpp"
-#include "core/parallel.hpp"
+#include "cpu/machine.hpp"
 #include "cpu/per_thread.hpp"
 #include "cpu/tile.hpp"
 #include "ops/pipeline_state.hpp"
@@ -14,22 +13,14 @@
 namespace heddle::cpu {
 namespace {
 
-std::int64_t own_cache_bytes() {
-  static const std::int64_t bytes = os::cache_bytes(2);
-  return bytes;
-}
-
 Flow choose_flow(const ConstView& input, const View& output, double work, std::int64_t threads) {
-  // Larger last-level caches are split among the cores, or shared with other machines.
-  static const std::int64_t shared_cache_bytes =
-      std::min<std::int64_t>(os::cache_bytes(3), 64 << 20);
   const std::int64_t bytes = input.bytes() + output.bytes();
   if (!input.is_dense(1) || !output.is_dense(1) || bytes <= own_cache_bytes() * threads)
     return Flow::on_demand;
   // Streaming costs a copy, which pays where memory is the limit. It is so sooner for many cores.
   const bool memory_bound =
       work < static_cast<double>(bytes) * (2.2 + 0.4 * static_cast<double>(threads));
-  return bytes > shared_cache_bytes && memory_bound && output.dtype() == DType::f32
+  return bytes > shared_cache_bytes() && memory_bound && output.dtype() == DType::f32
              ? Flow::streamed
              : Flow::fetched_ahead;
 }
@@ -69,13 +60,6 @@ std::int64_t band_count(std::int64_t height, std::int64_t halo, std::int64_t str
   return std::min(std::max(fewest, cheap / fewest * fewest), height);
 }
 
-/// Starting the first helper costs the most; each further one pays for less.
-std::int64_t threads_for(double work) {
-  if (work <= work_for_one_thread) return 1;
-  return static_cast<std::int64_t>(
-      std::min<double>(4 * work / work_for_one_thread, thread_count()));
-}
-
 /// The bookkeeping for a batch should be small beside its work, and its rows should stay in L1.
 std::int64_t batch_rows_for(const Steps& plan, std::int64_t row_samples, int block_rows) {
   // The rows of a taller batch share more of their bundles.
@@ -110,8 +94,7 @@ void run_fused(const Steps& steps, double work, const ConstView& input, const Vi
     run_tile(job, {x, std::min(x + strip_columns, width)}, {y, std::min(band_rows, height - y)});
   };
   const std::int64_t tiles = strips * ceil_div(height, band_rows);
-  if (threads > 1) return parallel_for(tiles, run);
-  for (std::int64_t tile = 0; tile < tiles; ++tile) run(tile);
+  parallel_for(tiles, run, threads);
 }
 
 /// In a small image with wide windows, the threads would spend their time on each other's halos.

@@ -6,18 +6,11 @@
 #define HEDDLE_CPU_LANES_INL_HPP
 #endif
 
-#include <hwy/highway.h>
-
-#include <algorithm>
-#include <cmath>
 #include <cstring>
 #include <limits>
 
 #include "cpu/row_kernels.hpp"
-
-// Arrays of vectors stay in registers only if every loop over them is unrolled and inlined.
-#define UNROLL _Pragma("GCC unroll 16")
-#define INLINED __attribute__((always_inline))
+#include "cpu/simd-inl.hpp"
 
 // Visits [0, count) in blocks. The last block overlaps the one before instead of running over.
 #define FOR_EACH_BLOCK(x, count)                                       \
@@ -27,9 +20,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace heddle::cpu::HWY_NAMESPACE {
 
-namespace hn = hwy::HWY_NAMESPACE;
-
-using Floats = hn::CappedTag<float, 16>;
+using Floats = Full<float>;
 using Ints = hn::RebindToSigned<Floats>;
 using Vec = hn::Vec<Floats>;
 
@@ -43,22 +34,6 @@ inline constexpr int narrowing = 4 / sizeof(T);
 inline constexpr int quad = narrowing<std::uint8_t>;
 inline constexpr std::int64_t block_samples = quad * lanes;
 
-/// One rounding on every instruction set. Highway's MulAdd rounds twice where there is no FMA.
-HWY_INLINE Vec fused(Vec a, Vec b, Vec c) {
-#if HWY_NATIVE_FMA
-  return hn::MulAdd(a, b, c);
-#else
-  float operands[3][lanes];
-  hn::StoreU(a, floats, operands[0]);
-  hn::StoreU(b, floats, operands[1]);
-  hn::StoreU(c, floats, operands[2]);
-  for (int i = 0; i < lanes; ++i) {
-    operands[2][i] = std::fma(operands[0][i], operands[1][i], operands[2][i]);
-  }
-  return hn::LoadU(floats, operands[2]);
-#endif
-}
-
 template <class T>
 HWY_INLINE Vec load(const T* in) {
   if constexpr (std::is_same_v<T, float>) {
@@ -66,14 +41,6 @@ HWY_INLINE Vec load(const T* in) {
   } else {
     return hn::ConvertTo(floats, hn::PromoteTo(ints, hn::LoadU(hn::Rebind<T, Floats>{}, in)));
   }
-}
-
-/// Stops GCC from repeating a load for each use, which halves the speed of unaligned loads.
-HWY_INLINE Vec in_register(Vec v) {
-#if HWY_TARGET <= HWY_AVX2
-  asm("" : "+v"(v.raw));
-#endif
-  return v;
 }
 
 /// Rounds half to even. Anything that is to become 0 comes out as 0 or below.

@@ -1,6 +1,7 @@
 #include "gpu/backend.hpp"
 
 #include "core/fail.hpp"
+#include "core/layout.hpp"
 #include "core/memory.hpp"
 #include "core/strided.hpp"
 #include "gpu/executor.hpp"
@@ -88,6 +89,18 @@ View Backend::allocate_page_locked(DType dtype, const Shape& shape) {
       *this, std::max<std::int64_t>(shape.size() * size_of(dtype), 1));
   std::byte* data = memory->data();
   return detail::dense_view(std::move(memory), data, dtype, shape);
+}
+
+std::optional<View> Backend::wrap(const ConstView& view, bool writable) {
+  const auto [begin, end] = byte_range(view);
+  const bool fits = begin == 0 && end > 0 && end == without_repeats(view).bytes() &&
+                    reinterpret_cast<std::intptr_t>(view.data()) % 16 == 0;
+  auto buffer = fits ? resources().context->wrap(view.data(), end, writable) : nullptr;
+  if (!buffer) return std::nullopt;
+  return View{{nullptr, 0, std::make_shared<DeviceMemory>(*this, std::move(buffer))},
+              view.dtype(),
+              view.shape(),
+              view.strides()};
 }
 
 bool Backend::is_page_locked(const ConstView& view) {

@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 
 #include "core/fork.hpp"
 #include "gpu/buffer_pool.hpp"
@@ -42,6 +43,8 @@ class Backend final : public detail::Backend {
 
   /// Starts the device if need be. Throws DeviceError if its driver was loaded before a fork.
   [[nodiscard]] Resources& resources();
+  /// A host view as one of device memory, if the device shares the host's and it has no gaps.
+  [[nodiscard]] std::optional<View> wrap(const ConstView& view, bool writable);
   /// Whether a host view lies in memory from allocate_page_locked, however the view was made.
   [[nodiscard]] bool is_page_locked(const ConstView& view);
 

@@ -2,19 +2,39 @@
 
 #include <algorithm>
 #include <map>
+#include <unordered_set>
 
 #include "core/overloaded.hpp"
 #include "core/strided.hpp"
 #include "gpu/device_copy.hpp"
 #include "gpu/filter_program.hpp"
+#include "gpu/gemm.hpp"
 #include "gpu/host_bands.hpp"
+#include "gpu/residence.hpp"
+#include "gpu/vector.hpp"
 
 namespace heddle::gpu {
 namespace {
 
 bool is_resident(const Op& op) {
-  const ConstView* input = input_of(op);
-  return !output_of(op).on_host() && !(input && input->on_host());
+  return std::ranges::none_of(views_of(op),
+                              [](const ConstView* view) { return view && view->on_host(); });
+}
+
+/// Ops that agree in this need the same kernels, nearly always.
+std::size_t signature_of(const Op& op) {
+  std::size_t sum = std::hash<std::string_view>{}(name_of(op));
+  const auto mix = [&](auto value) {
+    sum = (sum ^ static_cast<std::size_t>(value)) * 0x100000001b3;
+  };
+  if (const auto* gemm = std::get_if<GemmOp>(&op)) mix(gemm->engine);
+  for (const ConstView* view : views_of(op)) {
+    for (std::size_t axis = 0; view && axis < view->shape().rank(); ++axis) {
+      mix(view->shape()[axis]);
+      mix(view->strides()[axis] + static_cast<int>(view->dtype()));
+    }
+  }
+  return sum;
 }
 
 DeviceCopy whole_copy(const ConstView& source, const View& target) {
@@ -62,7 +82,8 @@ class GpuExecutor final : public Executor {
                    [&](const CopyOp& copy) {
                      return whole_copy(copy.input, copy.output).is_compiled(copy_kernels_);
                    },
-                   [&](const FillOp& fill) { return DeviceCopy{fill}.is_compiled(copy_kernels_); }},
+                   [&](const FillOp& fill) { return DeviceCopy{fill}.is_compiled(copy_kernels_); },
+                   [&](const auto&) { return seen_.contains(signature_of(op)); }},
         op);
   }
 
@@ -84,8 +105,35 @@ class GpuExecutor final : public Executor {
 
  private:
   void run_in(const Op& op, Workspace& workspace, Trace* trace) {
-    if (output_of(op).shape().size() == 0) return;
+    if (views_of(op)[0]->shape().size() == 0) return;
     std::visit([&](const auto& alternative) { run_op(alternative, workspace, trace); }, op);
+    if (std::holds_alternative<FilterOp>(op)) return;
+    constexpr std::size_t max_signatures = 4096;
+    if (seen_.size() == max_signatures) seen_.clear();
+    seen_.insert(signature_of(op));
+  }
+
+  /// An op that takes its arrays whole.
+  template <class Whole>
+  void run_op(const Whole& op, Workspace& workspace, Trace* trace) {
+    const Stager stager{
+        [&](DType dtype, const Shape& shape) { return temporary(dtype, shape, workspace); },
+        [&](const ConstView& source, const View& target) {
+          run_op(CopyOp{source, target}, workspace, trace);
+        }};
+    const Launcher launcher{device_, workspace, shelf_, stager, trace};
+    Whole resident = op;
+    const auto inputs = resident.inputs();
+    if (!op.output.on_host() && std::ranges::none_of(inputs, &ConstView::on_host))
+      return gpu::run(op, launcher);
+    run_resident(backend_, launcher, resident.output, op.reads_output(), inputs,
+                 [&] { gpu::run(resident, launcher); });
+  }
+
+  View temporary(DType dtype, const Shape& shape, Workspace& workspace) {
+    View view = backend_.allocate(dtype, shape);
+    if (workspace.capturing) workspace.kept.push_back(view.location().memory);
+    return view;
   }
 
   void run_op(const FillOp& op, Workspace& workspace, Trace* trace) {
@@ -133,8 +181,7 @@ class GpuExecutor final : public Executor {
     const Rows all{0, input.shape()[0]};
     if (!may_overlap(input, output))
       return compute(region_of(input), region_of(output), all, workspace);
-    const View copy = backend_.allocate(input.dtype(), input.shape());
-    if (workspace.capturing) workspace.kept.push_back(copy.location().memory);
+    const View copy = temporary(input.dtype(), input.shape(), workspace);
     whole_copy(input, copy).run(device_, copy_kernels_, workspace.stream(), trace);
     compute(region_of(copy), region_of(output), all, workspace);
   }
@@ -159,6 +206,8 @@ class GpuExecutor final : public Executor {
   HostBands bands_;
   std::map<std::pair<std::uint64_t, Situation>, std::shared_ptr<const FilterProgram>> programs_;
   DeviceCopy::Kernels copy_kernels_;
+  KernelShelf shelf_;
+  std::unordered_set<std::size_t> seen_;
 };
 
 }  // namespace

@@ -9,7 +9,7 @@ KernelSource::KernelSource(driver::Dialect dialect, int threads, int min_groups,
 }
 
 KernelSource& KernelSource::include(std::string_view file) {
-  text_ += fmt::format("#line 1 \"{}.cl\"\n{}", file, kernel_file(file));
+  text_ += fmt::format("#line 1 \"{}\"\n{}", file, kernel_file(file));
   return *this;
 }
 

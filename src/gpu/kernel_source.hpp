@@ -12,7 +12,7 @@
 
 namespace heddle::gpu {
 
-/// The text of kernels/NAME.cl, which the build embeds.
+/// The text of kernels/NAME.cl or NAME.cu, which the build embeds.
 std::string_view kernel_file(std::string_view name);
 
 class KernelSource {

@@ -40,15 +40,16 @@ class Workspace {
   [[nodiscard]] driver::Stream& stream() const noexcept { return *stream_; }
 
   /// The same buffer from call to call, as long as it is large enough.
-  const driver::Buffer& buffer(Use use, std::int64_t bytes) {
-    auto& [lease, capacity] = buffers_[static_cast<std::size_t>(use)];
+  const BufferPool::Lease& lease(Use use, std::int64_t bytes) {
+    auto& [held, capacity] = buffers_[static_cast<std::size_t>(use)];
     if (capacity < bytes) {
-      if (capturing) kept.push_back(lease);
-      lease = pool_.lease(bytes);
+      if (capturing) kept.push_back(held);
+      held = pool_.lease(bytes);
       capacity = bytes;
     }
-    return *lease;
+    return held;
   }
+  const driver::Buffer& buffer(Use use, std::int64_t bytes) { return *lease(use, bytes); }
 
   /// While commands are captured, whatever they name goes into `kept` instead of being dropped.
   bool capturing = false;

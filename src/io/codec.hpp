@@ -31,7 +31,7 @@ struct Codec {
   void (*encode)(std::span<const Picture> pictures, Output& output);
 };
 
-extern const Codec npy_codec, csv_codec, tsv_codec, txt_codec;
+extern const Codec npy_codec, csv_codec, tsv_codec, txt_codec, matrix_market_codec;
 extern const Codec pnm_codec, pbm_codec, pfm_codec, bmp_codec;
 
 /// Counts the pixels that one file claims to have, before any memory is spent on them.

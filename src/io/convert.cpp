@@ -16,7 +16,11 @@ void convert_run(const std::byte* source, std::byte* target, std::int64_t count)
   for (std::int64_t i = 0; i < count; ++i) {
     From value;  // The caller's memory may be unaligned.
     std::memcpy(&value, source + i * sizeof value, sizeof value);
-    reinterpret_cast<To*>(target)[i] = io::saturate<To>(value);
+    if constexpr (ComplexElement<To>) {
+      reinterpret_cast<To*>(target)[i] = To(std::real(value), std::imag(value));
+    } else if constexpr (!ComplexElement<From>) {
+      reinterpret_cast<To*>(target)[i] = io::saturate<To>(value);
+    }
   }
 }
 
@@ -24,6 +28,7 @@ void convert_run(const std::byte* source, std::byte* target, std::int64_t count)
 
 View convert(const View& samples, DType dtype) {
   if (samples.dtype() == dtype) return samples;
+  if (is_complex(samples.dtype()) && !is_complex(dtype)) detail::refuse_complex(samples.dtype());
   const View source = samples.is_dense() ? samples : dense_copy(samples);
   const std::byte* const from = source.data();
   View target = allocate(dtype, source.shape());

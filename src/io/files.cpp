@@ -61,4 +61,9 @@ void write_text(const std::filesystem::path& path, std::string_view text) {
 
 bool is_known_format(const std::filesystem::path& path) { return io::format_named_by(path); }
 
+bool is_table(const std::filesystem::path& path) {
+  const io::Format* format = io::format_named_by(path);
+  return format && format->kind == io::Format::Kind::text;
+}
+
 }  // namespace heddle

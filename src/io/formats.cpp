@@ -5,6 +5,7 @@
 #include "core/fail.hpp"
 #include "core/os.hpp"
 #include "io/bytes.hpp"
+#include "io/text_cells.hpp"
 
 namespace heddle::io {
 namespace {
@@ -19,6 +20,7 @@ bool contains(const auto& range, const auto& value) {
 bool is_png(std::string_view bytes) { return bytes.starts_with("\x89PNG"); }
 bool is_jpeg(std::string_view bytes) { return bytes.starts_with("\xff\xd8\xff"); }
 bool is_npy(std::string_view bytes) { return bytes.starts_with("\x93NUMPY"); }
+bool is_matrix_market(std::string_view bytes) { return bytes.starts_with("%%MatrixMarket"); }
 
 bool is_tiff(std::string_view bytes) {
   return contains(std::array{"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv}, bytes.substr(0, 4));
@@ -77,7 +79,11 @@ const std::vector<Format>& formats() {
        .dtypes = {f32, u8, u16}, .channels = {1, 3}},
       {.name = "BMP", .extensions = {".bmp"}, .recognises = is_bmp, .codec = built_in<bmp_codec>},
       {.name = "NumPy", .extensions = {".npy"}, .kind = Kind::array, .recognises = is_npy,
-       .codec = built_in<npy_codec>, .holds_alpha = true, .holds_pages = true},
+       .codec = built_in<npy_codec>, .holds_alpha = true, .holds_pages = true,
+       .holds_complex = true},
+      {.name = "Matrix Market", .extensions = {".mtx"}, .kind = Kind::text,
+       .recognises = is_matrix_market, .codec = built_in<matrix_market_codec>,
+       .holds_complex = true},
       {.name = "CSV", .extensions = {".csv"}, .kind = Kind::text, .codec = built_in<csv_codec>},
       {.name = "TSV", .extensions = {".tsv"}, .kind = Kind::text, .codec = built_in<tsv_codec>},
       {.name = "text", .extensions = {".txt"}, .kind = Kind::text, .codec = built_in<txt_codec>},
@@ -120,10 +126,7 @@ void require_image_fits(const Format& format, const Page& page) {
 }  // namespace
 
 const Format* format_named_by(const std::filesystem::path& path) {
-  std::string extension = path.extension().string();
-  for (char& c : extension) {
-    if (c >= 'A' && c <= 'Z') c += 'a' - 'A';
-  }
+  const std::string extension = lower_case(path.extension().string());
   for (const Format& format : formats()) {
     if (contains(format.extensions, extension)) return &format;
   }
@@ -155,6 +158,14 @@ const Format& format_to_write(const std::filesystem::path& path, std::span<const
   for (const Page& page : pages) {
     if (page.alpha && !format->holds_alpha) {
       fail_input("{} cannot hold the alpha channel; write .png, .tif or .npy", format->name);
+    }
+    if (is_complex(page.samples.dtype()) && !format->holds_complex) {
+      fail_input("{} cannot hold complex numbers; write .npy or .mtx", format->name);
+    }
+    if (const Shape& shape = page.samples.shape();
+        format->kind == Kind::text && shape[2] * shape[3] != 1) {
+      fail_input("a table cannot hold an array of shape ({}); write .npy",
+                 fmt::join(shape.extents(), ", "));
     }
     if (format->kind == Kind::image) require_image_fits(*format, page);
   }

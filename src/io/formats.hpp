@@ -30,6 +30,7 @@ struct Format {
   std::vector<std::int64_t> channels = {};
   bool holds_alpha = false;
   bool holds_pages = false;
+  bool holds_complex = false;
   std::int64_t max_side = std::numeric_limits<std::int32_t>::max();
 };
 

@@ -35,14 +35,13 @@ std::string_view value_of(std::string_view header, std::string_view key) {
 DType stored_type(std::string_view code) {
   if (code == "b1") return DType::u8;
   if (code == "f2") return DType::u16;
-  for (int i = 0; i <= static_cast<int>(DType::f64); ++i) {
+  for (int i = 0; i <= static_cast<int>(DType::c128); ++i) {
     if (code == code_of(static_cast<DType>(i))) return static_cast<DType>(i);
   }
-  const std::string_view what = code.starts_with('[')   ? "records"
-                                : code.starts_with('O') ? "Python objects"
-                                : code.starts_with('c') ? "complex numbers"
-                                : code.starts_with('f') ? "long doubles"
-                                                        : "not numbers";
+  const std::string_view what = code.starts_with('[')                            ? "records"
+                                : code.starts_with('O')                          ? "Python objects"
+                                : code.starts_with('f') || code.starts_with('c') ? "long doubles"
+                                                                                 : "not numbers";
   fail_input("its elements are {}; save integers, or floats of up to 64 bits", what);
 }
 
@@ -95,7 +94,9 @@ std::vector<Picture> decode(const View& file) {
   View data = file.slice(0, start, size);
   if (start % size_of(dtype) != 0) data = dense_copy(data);
   View array{data.location(), dtype, shape, dense_strides(shape, size_of(dtype))};
-  reorder_bytes(array, order);
+  // Each part of a complex number is in that order by itself.
+  const DType word = dtype == DType::c64 ? DType::f32 : (dtype == DType::c128 ? DType::f64 : dtype);
+  reorder_bytes({data.location(), word, {size / size_of(word)}, {size_of(word)}}, order);
   if (code == "f2") array = widen_halves(array);
   if (value_of(header, "fortran_order").starts_with("True")) array = from_fortran_order(array);
   return {{array}};

@@ -44,7 +44,7 @@ std::vector<unsigned char*> row_pointers(const View& pixels) {
 void reorder_bytes(const View& samples, std::endian order) {
   if (order == std::endian::native) return;
   std::byte* const end = samples.data() + samples.bytes();
-  visit_dtype(samples.dtype(), [&](auto zero) {
+  visit_real(samples.dtype(), [&](auto zero) {
     for (std::byte* at = samples.data(); at != end; at += sizeof zero) {
       std::reverse(at, at + sizeof zero);
     }

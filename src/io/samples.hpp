@@ -23,7 +23,7 @@ std::vector<unsigned char*> row_pointers(const View& pixels);
 
 /// White, opaque or full ink: the largest value of an integer type, else 1.
 inline double full_scale(DType dtype) {
-  return visit_dtype(dtype, []<class T>(T) {
+  return visit_real(dtype, []<class T>(T) {
     return std::is_integral_v<T> ? static_cast<double>(std::numeric_limits<T>::max()) : 1.0;
   });
 }

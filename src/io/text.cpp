@@ -1,8 +1,6 @@
 // Tables of numbers as text. Where a file could mean two things, reading it fails.
 #include <algorithm>
-#include <charconv>
 #include <cstring>
-#include <iterator>
 
 #include "io/bytes.hpp"
 #include "io/codec.hpp"
@@ -82,19 +80,6 @@ bool is_heading(const Cells& cells, std::size_t columns) {
   return is_word(cells.front()) && cells.size() != columns;
 }
 
-struct Cell {
-  std::int64_t line;
-  std::size_t column;
-  std::string_view text;
-
-  [[noreturn]] void fail(std::string_view complaint) const {
-    std::string shown{text.substr(0, 40)};
-    std::ranges::replace_if(
-        shown, [](unsigned char c) { return c < ' '; }, ' ');
-    fail_input("line {}, column {}: '{}' {}", line, column + 1, shown, complaint);
-  }
-};
-
 /// Reads cells, and watches that a comma in them can only be the decimal mark.
 class NumberReader {
  public:
@@ -139,6 +124,10 @@ void require_plain_heading(const Line& heading, std::span<const Line> rows, char
   if (names.size() == columns && names[margin].empty()) {
     fail_input("line {}: column {} has no name and may be a row index; name or remove it",
                heading.number, margin + 1);
+  }
+  const auto separators = std::ranges::count(rows.front().text, separator);
+  if (separator != ' ' && names.size() > columns && separators + 1 >= std::ssize(names)) {
+    Cell{rows.front().number, columns, ""}.fail("is not a number; write nan for a missing value");
   }
   const auto may_be_one_number = [](const Line& row) { return is_number(row.text); };
   if (separator == ',' && names.size() == 1 && columns == 2 &&
@@ -197,20 +186,12 @@ template <char separator>
 void encode(std::span<const Picture> pictures, Output& output) {
   const View& table = pictures.front().pixels;
   const Shape& shape = table.shape();
-  if (shape[2] * shape[3] != 1 || shape.size() == 0) {
-    fail_input("a table cannot hold an array of shape ({}); write .npy",
-               fmt::join(shape.extents(), ", "));
-  }
+  if (shape.size() == 0) fail_input("a table cannot hold an empty array; write .npy");
   std::string text;
-  visit_dtype(table.dtype(), [&](auto value) {
+  visit_real(table.dtype(), [&](auto value) {
     for (std::int64_t i = 0; i < shape.size(); ++i) {
       std::memcpy(&value, table.data() + i * sizeof value, sizeof value);
-      char number[32];  // The shortest digits that read back as the same value.
-      text.append(number, std::to_chars(number, std::end(number), value).ptr);
-      text += (i + 1) % shape[1] == 0 ? '\n' : separator;
-      if (text.size() < 1 << 16) continue;
-      output.write(text);
-      text.clear();
+      append_number(text, value, (i + 1) % shape[1] == 0 ? '\n' : separator, output);
     }
   });
   output.write(text);

@@ -1,11 +1,14 @@
 // The lines and cells of a table that is saved as text.
 #pragma once
 
+#include <charconv>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "io/disk.hpp"
 
 namespace heddle::io {
 
@@ -14,6 +17,19 @@ struct Line {
   std::int64_t number;
   std::string_view text;
 };
+
+struct Cell {
+  std::int64_t line;
+  /// Counted from 0.
+  std::size_t column;
+  std::string_view text;
+
+  /// Throws InputError that names its place and its text.
+  [[noreturn]] void fail(std::string_view complaint) const;
+};
+
+/// Of the letters A to Z alone, whatever the locale.
+std::string lower_case(std::string_view text);
 
 /// The text without its byte order mark. UTF-16 is recoded into `storage`.
 std::string_view decode_text(std::string_view bytes, std::string& storage);
@@ -30,5 +46,16 @@ std::optional<double> parse_number(std::string_view cell);
 
 /// Whether the cell is what some program writes for a missing value, such as NA or #DIV/0!.
 bool marks_missing_value(std::string_view cell);
+
+/// Appends the shortest digits that read back as the same value, and writes a long text out.
+template <class T>
+void append_number(std::string& text, T value, char after, Output& output) {
+  char digits[32];
+  text.append(digits, std::to_chars(digits, std::end(digits), value).ptr);
+  text += after;
+  if (text.size() < 1 << 16) return;
+  output.write(text);
+  text.clear();
+}
 
 }  // namespace heddle::io

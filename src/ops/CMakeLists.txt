@@ -1,3 +1,5 @@
 heddle_layer(ops
-  SOURCES filter_plan.cpp host_backend.cpp op.cpp pipeline.cpp reference.cpp reference_stage.cpp
+  SOURCES filter_plan.cpp gemm_op.cpp host_backend.cpp op.cpp pipeline.cpp reference_filter.cpp
+    reference_gemm.cpp reference_stage.cpp reference_vector.cpp staging.cpp vector_op.cpp
+    verification.cpp
   USES core)

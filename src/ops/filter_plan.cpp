@@ -43,7 +43,7 @@ int best_bundle(int taps) {
 
 class Planner {
  public:
-  explicit Planner(int channels) : plan_{next_id(), channels, channels, {}, {}, 2.0 * channels} {}
+  explicit Planner(int channels) : plan_{next_id(), channels, channels, {}, {}, 8.0 * channels} {}
 
   FilterPlan take() {
     for (const Stencil& stencil : plan_.stencils) plan_.work_per_pixel += stencil.work_per_pixel();

@@ -1,37 +1,55 @@
 #include "ops/host_backend.hpp"
 
-#include "core/overloaded.hpp"
+#include "core/strided.hpp"
+#include "ops/staging.hpp"
 
 namespace heddle {
 namespace {
 
 class HostExecutor final : public Executor {
  public:
-  HostExecutor(HostBackend::Filter filter, double quick_work)
-      : filter_(filter), quick_work_(quick_work) {}
+  explicit HostExecutor(const HostKernels& kernels) : kernels_(kernels) {}
 
-  bool is_quick(const Op& op) override { return work_of(op) <= quick_work_; }
+  bool is_quick(const Op& op) override { return work_of(op) <= kernels_.quick_work; }
 
   void run(const Op& op, Trace* trace) override {
     time_on_host(trace, Phase::kernel, [&] {
-      std::visit(Overloaded{[&](const FilterOp& filter) {
-                              filter_(filter.pipeline, protected_input(filter.input, filter.output),
-                                      filter.output);
-                            },
-                            [](const auto& other) { run_on_host(other); }},
-                 op);
+      std::visit([&](const auto& alternative) { run_op(alternative); }, op);
     });
   }
 
  private:
-  HostBackend::Filter filter_;
-  double quick_work_;
+  void run_op(const FilterOp& op) const {
+    kernels_.filter(op.pipeline, protected_input(op.input, op.output), op.output);
+  }
+
+  static void run_op(const CopyOp& op) {
+    copy_on_host(protected_input(op.input, op.output), op.output);
+  }
+
+  static void run_op(const FillOp& op) {
+    copy_on_host(ConstView{op.value.data(), op.dtype, op.output.shape(), Strides{}}, op.output);
+  }
+
+  void run_op(const MapOp& op) const {
+    if (!op.is_spoilt(op.x) && !op.is_spoilt(op.y)) return kernels_.map(op);
+    const auto safe = [&](const ConstView& input) { return op.is_spoilt(input) ? dense_copy(input) : input; };
+    kernels_.map({op.kind, op.alpha, safe(op.x), safe(op.y), op.output});
+  }
+
+  void run_op(const ReduceOp& op) const { kernels_.reduce(op); }
+
+  void run_op(const GemmOp& op) const {
+    if (op.output.shape().size() > 0) with_aligned(op, host_stager(), kernels_.gemm);
+  }
+
+  const HostKernels& kernels_;
 };
 
 }  // namespace
 
 std::unique_ptr<Executor> HostBackend::make_executor() {
-  return std::make_unique<HostExecutor>(filter_, quick_work_);
+  return std::make_unique<HostExecutor>(kernels_);
 }
 
 }  // namespace heddle

@@ -1,49 +1,17 @@
 #include "ops/op.hpp"
 
+#include <cstring>
+
 #include "core/fail.hpp"
+#include "core/layout.hpp"
 #include "core/overloaded.hpp"
 #include "core/strided.hpp"
 #include "ops/pipeline_state.hpp"
 
 namespace heddle {
-namespace {
-
-void require_writable(std::string_view op, const View& output) {
-  if (may_overlap_itself(output)) {
-    fail_input("{}: the output's strides ({}) make its elements overlap", op,
-               fmt::join(std::span{output.strides()}.first(output.shape().rank()), ", "));
-  }
-}
-
-void validate_op(const FilterOp& op) {
-  validate_filter(op.pipeline, op.input, op.output);
-  require_writable("filter", op.output);
-}
-
-void validate_op(const CopyOp& op) {
-  if (op.input.shape() != op.output.shape() || op.input.dtype() != op.output.dtype()) {
-    fail_input("copy: the source is {} {}, but the target is {} {}", to_string(op.input.shape()),
-               name_of(op.input.dtype()), to_string(op.output.shape()), name_of(op.output.dtype()));
-  }
-  require_writable("copy", op.output);
-}
-
-void validate_op(const FillOp& op) {
-  if (op.dtype != op.output.dtype()) {
-    fail_input("fill: the value is {}, but the target is {}", name_of(op.dtype),
-               name_of(op.output.dtype()));
-  }
-  require_writable("fill", op.output);
-}
-
-}  // namespace
 
 const FilterPlan& FilterOp::plan() const {
   return pipeline.state().plan(static_cast<int>(input.shape()[2]));
-}
-
-void validate(const Op& op) {
-  std::visit([](const auto& alternative) { validate_op(alternative); }, op);
 }
 
 void validate_filter(const Pipeline& pipeline, const ConstView& input, const ConstView& output) {
@@ -61,14 +29,50 @@ void validate_filter(const Pipeline& pipeline, const ConstView& input, const Con
   }
 }
 
-const ConstView* input_of(const Op& op) noexcept {
-  if (const auto* filter = std::get_if<FilterOp>(&op)) return &filter->input;
-  if (const auto* copy = std::get_if<CopyOp>(&op)) return &copy->input;
-  return nullptr;
+FilterOp make_filter(const Pipeline& pipeline, const ConstView& input, const View& output) {
+  validate_filter(pipeline, input, output);
+  require_writable("filter", output);
+  return {pipeline, input, output};
 }
 
-const View& output_of(const Op& op) noexcept {
-  return std::visit([](const auto& alternative) -> const View& { return alternative.output; }, op);
+CopyOp make_copy(const ConstView& source, const View& target) {
+  if (source.shape() != target.shape() || source.dtype() != target.dtype()) {
+    fail_input("copy: the source is {} {}, but the target is {} {}", to_string(source.shape()),
+               name_of(source.dtype()), to_string(target.shape()), name_of(target.dtype()));
+  }
+  require_writable("copy", target);
+  return {source, target};
+}
+
+FillOp make_fill(const View& target, const ConstView& element) {
+  if (element.dtype() != target.dtype()) {
+    fail_input("fill: the value is {}, but the target is {}", name_of(element.dtype()),
+               name_of(target.dtype()));
+  }
+  require_writable("fill", target);
+  FillOp op{target, target.dtype(), {}};
+  std::memcpy(op.value.data(), element.data(), size_of(op.dtype));
+  return op;
+}
+
+std::string_view name_of(const Op& op) {
+  using Name = std::string_view;
+  return std::visit(Overloaded{[](const FilterOp&) { return Name{"filter"}; },
+                               [](const CopyOp&) { return Name{"copy"}; },
+                               [](const FillOp&) { return Name{"fill"}; },
+                               [](const GemmOp&) { return Name{"gemm"}; },
+                               [](const auto& other) { return name_of(other.kind); }},
+                    op);
+}
+
+std::array<const ConstView*, 3> views_of(const Op& op) {
+  using Views = std::array<const ConstView*, 3>;
+  return std::visit(Overloaded{[](const FillOp& o) { return Views{&o.output}; },
+                               [](const MapOp& o) { return Views{&o.output, &o.x, &o.y}; },
+                               [](const ReduceOp& o) { return Views{&o.output, &o.x, &o.y}; },
+                               [](const GemmOp& o) { return Views{&o.output, &o.a, &o.b}; },
+                               [](const auto& o) { return Views{&o.output, &o.input}; }},
+                    op);
 }
 
 double work_of(const Op& op) {
@@ -77,16 +81,11 @@ double work_of(const Op& op) {
                    const Shape& shape = filter.input.shape();
                    return static_cast<double>(shape[0] * shape[1]) * filter.plan().work_per_pixel;
                  },
+                 [](const GemmOp& gemm) { return gemm.work(); },
+                 [](const MapOp& map) { return map.work(); },
+                 [](const ReduceOp& reduce) { return reduce.work(); },
                  [](const auto& other) { return static_cast<double>(other.output.bytes()); }},
       op);
-}
-
-void run_on_host(const CopyOp& op) {
-  copy_on_host(protected_input(op.input, op.output), op.output);
-}
-
-void run_on_host(const FillOp& op) {
-  copy_on_host(ConstView{op.value.data(), op.dtype, op.output.shape(), Strides{}}, op.output);
 }
 
 ConstView protected_input(const ConstView& input, const View& output) {

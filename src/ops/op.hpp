@@ -1,4 +1,5 @@
-// Every op as a plain value. A queue accepts only ops that have passed `validate`.
+// Every op as a plain value. The `make_` functions throw InputError unless the views fit the op and
+// each other; a queue takes only ops that they have made.
 #pragma once
 
 #include <array>
@@ -8,6 +9,8 @@
 #include "heddle/pipeline.hpp"
 #include "heddle/view.hpp"
 #include "ops/filter_plan.hpp"
+#include "ops/gemm_op.hpp"
+#include "ops/vector_op.hpp"
 
 namespace heddle {
 
@@ -27,25 +30,24 @@ struct CopyOp {
 struct FillOp {
   View output;
   DType dtype;
-  std::array<std::byte, 8> value;
+  std::array<std::byte, 16> value;
 };
 
-using Op = std::variant<FilterOp, CopyOp, FillOp>;
+using Op = std::variant<FilterOp, CopyOp, FillOp, MapOp, ReduceOp, GemmOp>;
 
-/// Throws InputError unless the op's views fit it and each other.
-void validate(const Op& op);
 void validate_filter(const Pipeline& pipeline, const ConstView& input, const ConstView& output);
+FilterOp make_filter(const Pipeline& pipeline, const ConstView& input, const View& output);
+CopyOp make_copy(const ConstView& source, const View& target);
+FillOp make_fill(const View& target, const ConstView& element);
 
-/// The view that the op reads, or null.
-const ConstView* input_of(const Op& op) noexcept;
-const View& output_of(const Op& op) noexcept;
+/// With which the op's errors begin.
+std::string_view name_of(const Op& op);
+
+/// The views that the op reads or writes, the output first. The rest are null.
+std::array<const ConstView*, 3> views_of(const Op& op);
 
 /// About how many arithmetic operations the op takes; moving a byte counts as one.
 double work_of(const Op& op);
-
-/// Copies and fills are the same on every device that works in host memory.
-void run_on_host(const CopyOp& op);
-void run_on_host(const FillOp& op);
 
 /// The op's input, or a copy of it if writing the output could change it.
 ConstView protected_input(const ConstView& input, const View& output);

@@ -35,9 +35,12 @@ void Lane::submit(const FaultPointer& fault, bool quick, Work work) {
   last_marks_itself_ = !at_once;
 }
 
-void Lane::run(Op op, const FaultPointer& fault) {
+void Lane::run(Op&& op, const FaultPointer& fault) {
   const bool quick = !options_.blocking && track_->jobs.idle() && executor_->is_quick(op);
-  submit(fault, quick, [this, op = std::move(op)](Trace* trace) { executor_->run(op, trace); });
+  if (quick || options_.blocking) {
+    return submit(fault, true, [&](Trace* trace) { executor_->run(op, trace); });
+  }
+  submit(fault, false, [this, op = std::move(op)](Trace* trace) { executor_->run(op, trace); });
 }
 
 Lane::Prepared* Lane::find_prepared(const std::shared_ptr<const detail::Recording>& recording) {

@@ -28,7 +28,7 @@ class Lane {
   /// Null before the first call.
   [[nodiscard]] const CallPointer& last() const noexcept { return last_; }
 
-  void run(Op op, const FaultPointer& fault);
+  void run(Op&& op, const FaultPointer& fault);
   /// Every op of the recording belongs on this lane.
   void replay(const std::shared_ptr<const detail::Recording>& recording, const FaultPointer& fault);
   void wait_for(const CallPointer& other, const FaultPointer& fault);

@@ -14,17 +14,27 @@ QueueState::QueueState(Backend* pinned, QueueOptions options) : pinned_(pinned),
 }
 
 Backend& QueueState::place(const Op& op) const {
-  const ConstView* input = input_of(op);
-  Backend* const reader = input ? holder_of(*input) : nullptr;
-  Backend* const writer = holder_of(output_of(op));
-  Backend* const holder = writer ? writer : reader;
-  if (!std::holds_alternative<FilterOp>(op)) return holder ? *holder : cpu_backend();
-  Backend& chosen = pinned_ ? *pinned_ : (holder ? *holder : cpu_backend());
-  for (const Backend* other : {reader, writer}) {
-    if (other && other != &chosen) {
-      fail_input("filter: it runs on {}, but an array is on {}; copy that first", chosen.info().id,
-                 other->info().id);
+  const auto views = views_of(op);
+  Backend* holder = nullptr;
+  for (const ConstView* view : views) {
+    if (view && !holder) holder = holder_of(*view);
+  }
+  if (std::holds_alternative<CopyOp>(op) || std::holds_alternative<FillOp>(op)) return holder ? *holder : cpu_backend();
+
+  const auto* gemm = std::get_if<GemmOp>(&op);
+  const std::string_view needed = gemm ? device_kind_for(gemm->engine) : "";
+  Backend& chosen = pinned_ ? *pinned_ : holder ? *holder : needed.empty() ? cpu_backend() : Device{needed}.backend();
+  const DeviceInfo& info = chosen.info();
+  if (!info.id.starts_with(needed)) {
+    fail_input("gemm: the {} engine needs a {} device, but this call runs on {}", name_of(gemm->engine), needed, info.id);
+  }
+  for (const ConstView* view : views) {
+    if (const Backend* other = view ? holder_of(*view) : nullptr; other && other != &chosen) {
+      fail_input("{}: it runs on {}, but an array is on {}; copy that first", name_of(op), info.id, other->info().id);
     }
+  }
+  if (const DType dtype = views[0]->dtype(); !info.has_f64 && (dtype == DType::f64 || dtype == DType::c128)) {
+    fail_device("{}: {} has no f64 arithmetic; use f32, or another device", name_of(op), info.id);
   }
   return chosen;
 }
@@ -68,8 +78,7 @@ Event QueueState::conclude() {
   return Event{current_->last()};
 }
 
-Event QueueState::submit(Op op) {
-  validate(op);
+Event QueueState::submit(Op&& op) {
   Backend& backend = place(op);
   if (const auto* copy = std::get_if<CopyOp>(&op)) {
     // Two devices share no memory but the host's.
@@ -119,7 +128,7 @@ Event QueueState::replay(const std::shared_ptr<const Recording>& recording) {
   if (one_device && !recording_) {
     enter(*first).replay(recording, fault_);
   } else {
-    for (const Op& op : ops) submit(op);
+    for (const Op& op : ops) submit(Op{op});
     enter_current().pass(fault_);
   }
   return conclude();

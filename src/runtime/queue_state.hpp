@@ -14,10 +14,11 @@ class QueueState {
   QueueState(Backend* pinned, QueueOptions options);
   ~QueueState() { leave_inherited_lanes(); }
 
-  Event submit(Op op);
+  Event submit(Op&& op);
   void wait();
   void wait_for(const Event& event);
   Sequence record(const std::function<void()>& calls);
+  [[nodiscard]] bool is_recording() const noexcept { return recording_ != nullptr; }
   Event replay(const std::shared_ptr<const Recording>& recording);
 
  private:

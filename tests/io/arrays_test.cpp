@@ -46,7 +46,7 @@ TEST_F(Files, NpyIsReadInEveryVersionByteOrderAndLayout) {
 
 TEST_F(Files, NpyThatCannotBeReadSaysWhy) {
   for (const auto& [bytes, cause] : std::vector<std::pair<std::string, std::string>>{
-           {npy("'<c8'", "(1,)", "12345678"), "complex"},
+           {npy("'<c32'", "(1,)", "12345678"), "long doubles"},
            {npy("'|O'", "(1,)", ""), "Python objects"},
            {npy("[('a', '<i4')]", "(1,)", "1234"), "records"},
            {npy("'<U1'", "(1,)", "1234"), "not numbers"},
@@ -129,7 +129,8 @@ TEST_F(Files, BadOrAmbiguousTablesNameThePlace) {
            {"1,2;3,4\n", "one row or several"},
            {",a,b\n0,1,2\n1,3,4\n", "row index"},
            {"9007199254740993\n", "would be rounded"},
-           {"%%MatrixMarket matrix array real general\n1 1\n", "Matrix Market"},
+           {"a,b,c\n1,2,\n4,5,\n", "line 2, column 3"},
+           {"%%MatrixMarket matrix array real general\n1 1\n", "calls for 1 entries"},
            {"a,b\n", "no row of numbers"},
            {"", "empty"},
            {"1\0002"s, "not text"}}) {

@@ -36,7 +36,7 @@ inline std::string raw(const ConstView& array) {
 inline Values values(const ConstView& array) {
   const std::string bytes = raw(array);
   Values result;
-  visit_dtype(array.dtype(), [&](auto value) {
+  visit_real(array.dtype(), [&](auto value) {
     for (std::size_t at = 0; at < bytes.size(); at += sizeof value) {
       std::memcpy(&value, &bytes[at], sizeof value);
       result.push_back(static_cast<double>(value));

@@ -3,6 +3,8 @@
 
 #include <gtest/gtest.h>
 
+#include "support/idle_driver.hpp"
+
 namespace heddle::test {
 namespace {
 
@@ -13,30 +15,16 @@ struct FailedMarker final : driver::Marker {
   bool reached() override { throw DeviceError("it broke"); }
 };
 
-struct FailedStream final : driver::Stream {
-  void upload(const std::byte*, const Buffer&, std::int64_t, std::int64_t) override {}
-  void download(const Buffer&, std::int64_t, std::byte*, std::int64_t) override {}
-  void copy(const Buffer&, std::int64_t, const Buffer&, std::int64_t, std::int64_t) override {}
-  void launch(const driver::Launch&) override {}
-  void launch(const driver::Graph&) override {}
+struct FailedStream final : IdleStream {
   std::shared_ptr<driver::Marker> mark() override { return std::make_shared<FailedMarker>(); }
-  void wait_for(driver::Marker&) override {}
-  void finish() override {}
-  std::unique_ptr<driver::Interval> time(const std::function<void()>&) override { return {}; }
 };
 
-struct CountingContext final : driver::Context {
-  [[nodiscard]] const driver::Traits& traits() const noexcept override { return limits; }
+struct CountingContext final : IdleContext {
   std::unique_ptr<Buffer> allocate(std::int64_t) override {
     ++allocations;
     return std::make_unique<Buffer>();
   }
-  std::unique_ptr<driver::PageLocked> allocate_page_locked(std::int64_t) override { return {}; }
-  std::unique_ptr<driver::Stream> make_stream() override { return {}; }
-  std::string compile(const std::string&) override { return {}; }
-  std::unique_ptr<driver::Kernel> load(const std::string&) override { return {}; }
 
-  driver::Traits limits{driver::Dialect::opencl, 0, 0, 1 << 20, ""};
   int allocations = 0;
 };
 

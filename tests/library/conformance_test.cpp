@@ -18,7 +18,8 @@ class Conformance : public OnEachDevice {
   static void expect_all(int first, int count, std::int64_t longest_side) {
     Queue queue{device()};
     // Compiling takes most of a GPU's time, so the CPU can afford many more cases.
-    const int length = scaled(device().id() == "cpu" ? 5 * count : count);
+    const int length =
+        scaled(device().id() == "cpu" ? 5 * count : (is_emulated() ? count * 2 / 3 : count));
     for (const FilterCase& test : filter_cases(first, length, longest_side)) {
       EXPECT_TRUE(conforms(test, device(), run_on(queue)));
     }

@@ -30,12 +30,12 @@ TEST_P(Memory, CopiesBetweenAnyLayouts) {
     const Shape shape{1 + below(round % 8 == 0 ? 3000 : 9), 1 + below(300), 1 + below(4)};
     const auto image = [&] {
       const auto layout = static_cast<Layout>(below(layout_count));
-      return GuardedImage{dtype, shape, layout,
+      return GuardedArray{dtype, shape, layout,
                           below(3) > 0 ? std::optional{device()} : std::nullopt};
     };
     const View samples = random_image(dtype, shape, round);
-    GuardedImage source = image();
-    const GuardedImage target = image();
+    GuardedArray source = image();
+    const GuardedArray target = image();
     source.assign(samples);
     copy(queue, source.view(), target.view()).wait();
     EXPECT_TRUE(same_bits(target.samples(), samples)) << "round " << round;
@@ -46,15 +46,14 @@ TEST_P(Memory, CopiesBetweenAnyLayouts) {
 TEST_P(Memory, FillsAnyLayout) {
   Queue queue{device()};
   for (int layout = 0; layout < layout_count; ++layout) {
-    visit_dtype(
-        std::array{DType::u8, DType::i16, DType::f64}[layout % 3], [&]<class T>(T /*zero*/) {
-          const GuardedImage image{dtype_of<T>, {5, 12, 4}, static_cast<Layout>(layout), device()};
-          const auto value = static_cast<T>(-1234);
-          fill(queue, image.view(), value).wait();
-          const View samples = image.samples();
-          EXPECT_THAT(std::span(reinterpret_cast<const T*>(samples.data()), 240), Each(value));
-          EXPECT_TRUE(image.guards_intact());
-        });
+    visit_real(std::array{DType::u8, DType::i16, DType::f64}[layout % 3], [&]<class T>(T /*zero*/) {
+      const GuardedArray image{dtype_of<T>, {5, 12, 4}, static_cast<Layout>(layout), device()};
+      const auto value = static_cast<T>(-1234);
+      fill(queue, image.view(), value).wait();
+      const View samples = image.samples();
+      EXPECT_THAT(std::span(reinterpret_cast<const T*>(samples.data()), 240), Each(value));
+      EXPECT_TRUE(image.guards_intact());
+    });
   }
 }
 

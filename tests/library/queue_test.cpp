@@ -41,7 +41,7 @@ class Gate {
     std::fill_n(reinterpret_cast<float*>(output.data()), output.shape().size(), 5.0F);
   }
 
-  HostBackend backend_{{}, run, 0};
+  HostBackend backend_{{}, {run, nullptr, nullptr, nullptr, 0}};
   std::promise<void> opened_;
   std::future<void> is_open_ = opened_.get_future();
   bool fails_;
@@ -206,8 +206,9 @@ TEST_P(Queues, ThreadsDoNotDisturbEachOther) {
 INSTANTIATE_TEST_SUITE_P(, Queues, testing::ValuesIn(device_ids()), device_label);
 
 TEST(Failures, RunningOutOfHostMemoryIsADeviceError) {
-  HostBackend full{
-      {}, [](const Pipeline&, const ConstView&, const View&) { throw std::bad_alloc{}; }, 0};
+  HostBackend full{{},
+                   {[](const Pipeline&, const ConstView&, const View&) { throw std::bad_alloc{}; },
+                    nullptr, nullptr, nullptr, 0}};
   Queue queue{Device{full}};
   const View image = allocate(DType::u8, {2, 2});
   EXPECT_THAT([&] { filter(queue, {}, image, image).wait(); },

@@ -26,6 +26,8 @@ int setting(const char* name, int fallback) {
   return text ? std::stoi(*text) : fallback;
 }
 
+int scaled(int count) { return std::max(1, count * setting("HEDDLE_TEST_PERCENT", 100) / 100); }
+
 std::vector<std::string> device_ids() {
   return comma_list("HEDDLE_TEST_DEVICES", "cpu,opencl,cuda");
 }

@@ -5,41 +5,21 @@
 #include <array>
 #include <cmath>
 #include <limits>
-#include <random>
 
 #include "cpu/filter.hpp"
-#include "support/devices.hpp"
+#include "support/dice.hpp"
 
 namespace heddle::test {
 namespace {
 
-/// Draws without the standard distributions, which differ between libraries.
-class Dice {
- public:
-  explicit Dice(std::uint32_t seed)
-      : engine_(seed * 2654435761U + setting("HEDDLE_TEST_SEED", 1)) {}
-
-  std::int64_t below(std::int64_t count) { return static_cast<std::int64_t>(engine_() % count); }
-  float between(float low, float high) {
-    return low + (high - low) * static_cast<float>(engine_() >> 8) * 0x1p-24F;
+/// Of both signs, and adding up to about 1, so that results seldom saturate.
+std::vector<float> draw_weights(Dice& dice, std::int64_t count, bool with_zeros = false) {
+  std::vector<float> values(count);
+  for (float& value : values) {
+    value = with_zeros && dice.below(3) == 0 ? 0 : dice.between(-1, 3) / static_cast<float>(count);
   }
-  template <class T>
-  T one_of(std::initializer_list<T> choices) {
-    return choices.begin()[below(std::ssize(choices))];
-  }
-
-  /// Of both signs, and adding up to about 1, so that results seldom saturate.
-  std::vector<float> weights(std::int64_t count, bool with_zeros = false) {
-    std::vector<float> values(count);
-    for (float& value : values) {
-      value = with_zeros && below(3) == 0 ? 0 : between(-1, 3) / static_cast<float>(count);
-    }
-    return values;
-  }
-
- private:
-  std::mt19937 engine_;
-};
+  return values;
+}
 
 constexpr int stage_kinds = 12;
 
@@ -57,12 +37,12 @@ void add_stage(FilterCase& test, std::int64_t& channels, std::int64_t kind, Bord
         fmt::format("{}({}x{}, border {}) ", name, width, height, static_cast<int>(border));
   };
   if (kind <= 1) {
-    const Kernel kernel{height, width, dice.weights(width * height, dice.below(3) == 0)};
+    const Kernel kernel{height, width, draw_weights(dice, width * height, dice.below(3) == 0)};
     pipeline = kind == 0 ? pipeline.correlate(kernel, border) : pipeline.convolve(kernel, border);
     note(kind == 0 ? "correlate" : "convolve");
   } else if (kind == 2) {
-    const auto along_rows = dice.weights(width, dice.below(4) == 0);
-    pipeline = pipeline.separable(along_rows, dice.weights(height), border);
+    const auto along_rows = draw_weights(dice, width, dice.below(4) == 0);
+    pipeline = pipeline.separable(along_rows, draw_weights(dice, height), border);
     note("separable");
   } else if (kind == 3) {
     const double sigma = dice.between(0.3F, 3);
@@ -78,7 +58,7 @@ void add_stage(FilterCase& test, std::int64_t& channels, std::int64_t kind, Bord
     note(kind == 5 ? "sobel" : "sobel-axis");
   } else if (kind <= 8) {
     const bool gray = kind == 8 && channels % 2 == 1;
-    pipeline = gray ? pipeline.gray() : pipeline.mix(dice.weights(channels));
+    pipeline = gray ? pipeline.gray() : pipeline.mix(draw_weights(dice, channels));
     channels = 1;
     test.description += gray ? "gray " : "mix ";
   } else if (kind == 9) {
@@ -139,13 +119,11 @@ std::vector<FilterCase> filter_cases(int first, int count, std::int64_t longest_
   return cases;
 }
 
-int scaled(int count) { return std::max(1, count * setting("HEDDLE_TEST_PERCENT", 100) / 100); }
-
 View random_image(DType dtype, const Shape& shape, std::uint32_t seed, bool extreme) {
   using Limits = std::numeric_limits<float>;
   Dice dice{seed};
   View image = allocate(dtype, shape);
-  visit_dtype(dtype, [&]<class T>(T /*zero*/) {
+  visit_real(dtype, [&]<class T>(T /*zero*/) {
     const std::span samples{reinterpret_cast<T*>(image.data()),
                             static_cast<std::size_t>(shape.size())};
     for (T& sample : samples) {
@@ -182,8 +160,8 @@ testing::AssertionResult conforms(const FilterCase& test, const Device& device,
   };
   const View samples = random_image(test.input_type, test.shape, test.shape.size(), test.extreme);
   const Shape output_shape = test.pipeline.output_shape(test.shape);
-  GuardedImage input{test.input_type, test.shape, test.input_layout, place(test.input_on_device)};
-  const GuardedImage output{test.output_type, output_shape, test.output_layout,
+  GuardedArray input{test.input_type, test.shape, test.input_layout, place(test.input_on_device)};
+  const GuardedArray output{test.output_type, output_shape, test.output_layout,
                             place(test.output_on_device)};
   input.assign(samples);
 

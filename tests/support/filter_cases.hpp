@@ -10,7 +10,8 @@
 #include <string>
 #include <vector>
 
-#include "support/guarded_image.hpp"
+#include "support/devices.hpp"
+#include "support/guarded_array.hpp"
 
 namespace heddle::test {
 
@@ -33,9 +34,6 @@ struct FilterCase {
 
 /// `count` pipelines from the `first` on, each on a few shapes with sides of up to `longest_side`.
 std::vector<FilterCase> filter_cases(int first, int count, std::int64_t longest_side);
-
-/// `count` scaled by HEDDLE_TEST_PERCENT, and 1 at least.
-int scaled(int count);
 
 View random_image(DType dtype, const Shape& shape, std::uint32_t seed, bool extreme = false);
 

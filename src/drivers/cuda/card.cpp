@@ -31,6 +31,17 @@ Card::Card(CUdevice device, std::string id) : id_(std::move(id)) {
   anchor_time_ = std::chrono::steady_clock::now();
 }
 
+void Card::within(const std::function<void()>& work) const {
+  check(cuCtxPushCurrent(context_), id_, "use its context");
+  const auto leave = [](const Card* /*card*/) { cuCtxPopCurrent(nullptr); };
+  const std::unique_ptr<const Card, decltype(leave)> scope{this, leave};
+  try {
+    work();
+  } catch (const Error& error) {
+    fail_device("{}: {}", id_, error.what());
+  }
+}
+
 double Card::seconds_between(CUevent start, CUevent end) const {
   float milliseconds = 0;
   call("read a time", cuEventElapsedTime, &milliseconds, start, end);

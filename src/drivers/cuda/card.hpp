@@ -33,6 +33,9 @@ class Card {
     check(attempt(function, args...), id_, action);
   }
 
+  /// Does `work` with the card's context current, and begins its errors with the card's id.
+  void within(const std::function<void()>& work) const;
+
   [[nodiscard]] const std::string& id() const noexcept { return id_; }
   /// When an event with timing was reached, on the host's clock.
   [[nodiscard]] std::chrono::steady_clock::time_point host_time(CUevent event) const;

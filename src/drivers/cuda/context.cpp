@@ -29,8 +29,9 @@ class Context final : public driver::Context {
                     attribute(device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR),
                 .max_argument_bytes = 4096,
                 .max_buffer_bytes = std::numeric_limits<std::int64_t>::max(),
-                .compiler = fmt::format("Heddle {}, NVRTC {}, sm_{}", version(), CUDA_VERSION,
-                                        capability_)} {}
+                .compiler =
+                    fmt::format("Heddle {}, NVRTC {}, sm_{}", version(), CUDA_VERSION, capability_),
+                .has_hopper_tensor_cores = capability_ == 90} {}
 
   [[nodiscard]] const driver::Traits& traits() const noexcept override { return traits_; }
 
@@ -48,6 +49,11 @@ class Context final : public driver::Context {
   }
 
   std::unique_ptr<driver::Stream> make_stream() override { return cuda::make_stream(card_); }
+
+  const std::string& blas_problem() override {
+    static const auto* const problem = new auto(os::plugin_problem("cublas", "heddle_open_cublas"));
+    return *problem;
+  }
 
   std::string compile(const std::string& source) override {
     std::string binary;

@@ -45,8 +45,9 @@ int architecture_for(int capability) {
 void heddle_compile_cuda(const std::string& source, int capability, std::string& binary) {
   const int architecture = architecture_for(capability);
   const bool native = architecture == capability;
-  const std::string target =
-      fmt::format("--gpu-architecture={}_{}", native ? "sm" : "compute", architecture);
+  // Only sm_90a has Hopper's matrix instructions.
+  const std::string target = fmt::format("--gpu-architecture={}_{}{}", native ? "sm" : "compute",
+                                         architecture, native && architecture == 90 ? "a" : "");
   const std::array options{target.c_str(), "--fmad=false"};
 
   nvrtcProgram program = nullptr;

@@ -3,6 +3,8 @@
 
 #include "card.hpp"
 #include "core/fail.hpp"
+#include "core/os.hpp"
+#include "cublas.hpp"
 
 namespace heddle::cuda {
 namespace {
@@ -48,8 +50,15 @@ struct Graph final : driver::Graph {
 
 class Stream final : public driver::Stream {
  public:
-  explicit Stream(const Card& card) : card_(card), stream_(card) {
+  explicit Stream(const Card& card) : card_(card), stream_(card), cublas_workspace_(card) {
     card_.call("make a stream", cuStreamCreate, &stream_.raw, CU_STREAM_NON_BLOCKING);
+  }
+
+  ~Stream() override {
+    if (!cublas_) return;
+    const auto close = [&] { return cublas_.reset(), CUDA_SUCCESS; };
+    // If the driver has shut down already, cuBLAS must not be called.
+    if (card_.attempt(close) != CUDA_SUCCESS) (void)cublas_.release();
   }
 
   void upload(const std::byte* source, const driver::Buffer& target, std::int64_t offset,
@@ -94,6 +103,22 @@ class Stream final : public driver::Stream {
                                kernel.starts_early ? 1U : 0U};
     card_.call("launch a kernel", cuLaunchKernelEx, &shape, kernel.function,
                const_cast<void**>(parameters.data()), nullptr);
+  }
+
+  void gemm(const BlasGemm& product, const std::array<driver::Place, 3>& matrices) override {
+    // What NVIDIA advises for Hopper. Without one, cuBLAS would allocate within each graph.
+    constexpr std::size_t workspace_bytes = 32 << 20;
+    if (!cublas_workspace_.raw)
+      card_.call("allocate for cuBLAS", cuMemAlloc, &cublas_workspace_.raw, workspace_bytes);
+    const auto at = [&](int i) { return address(*matrices[i].buffer, matrices[i].offset); };
+    card_.within([&] {
+      if (!cublas_) {
+        reinterpret_cast<decltype(&heddle_open_cublas)>(
+            os::plugin_symbol("cublas", "heddle_open_cublas"))(stream_.raw, cublas_workspace_.raw,
+                                                               workspace_bytes, cublas_);
+      }
+      cublas_->gemm(product, {at(0), at(1), at(2)});
+    });
   }
 
   std::shared_ptr<driver::Marker> mark() override {
@@ -149,6 +174,8 @@ class Stream final : public driver::Stream {
 
   const Card& card_;
   Owned<CUstream, cuStreamDestroy> stream_;
+  Owned<CUdeviceptr, cuMemFree> cublas_workspace_;
+  std::unique_ptr<Cublas> cublas_;
 };
 
 }  // namespace

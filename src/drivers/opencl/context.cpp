@@ -1,6 +1,7 @@
 #include <CL/cl_ext.h>
 
 #include "core/fail.hpp"
+#include "core/os.hpp"
 #include "handle.hpp"
 #include "heddle/version.hpp"
 
@@ -103,6 +104,12 @@ class Context final : public driver::Context {
   }
 
   std::unique_ptr<driver::Stream> make_stream() override { return opencl::make_stream(open_); }
+
+  const std::string& blas_problem() override {
+    static const auto* const problem =
+        new auto(os::plugin_problem("clblast", "heddle_clblast_gemm"));
+    return *problem;
+  }
 
   std::string compile(const std::string& source) override {
     constexpr std::string_view action = "compile a kernel";

@@ -1,5 +1,8 @@
 #include <vector>
 
+#include "clblast.hpp"
+#include "core/fail.hpp"
+#include "core/os.hpp"
 #include "handle.hpp"
 
 namespace heddle::opencl {
@@ -86,6 +89,22 @@ class Stream final : public driver::Stream {
     const auto local = static_cast<std::size_t>(launch.threads);
     const std::size_t global = local * launch.groups;
     enqueue(action, clEnqueueNDRangeKernel, kernel.kernel.get(), 1, nullptr, &global, &local);
+  }
+
+  void gemm(const BlasGemm& product, const std::array<driver::Place, 3>& matrices) override {
+    static const auto entry = reinterpret_cast<decltype(&heddle_clblast_gemm)>(
+        os::plugin_symbol("clblast", "heddle_clblast_gemm"));
+    const auto& [a, b, c] = matrices;
+    // CLBlast gives an event only for the last of its kernels.
+    if (timing_) enqueue("make an event", clEnqueueMarkerWithWaitList);
+    try {
+      entry(queue_.get(), product,
+            {memory_of(*a.buffer), memory_of(*b.buffer), memory_of(*c.buffer)},
+            {a.offset, b.offset, c.offset});
+    } catch (const Error& error) {
+      fail_device("{}: {}", device_.id, error.what());
+    }
+    if (timing_) enqueue("make an event", clEnqueueMarkerWithWaitList);
   }
 
   void publish(const driver::Buffer& wrapped, std::int64_t bytes) override {

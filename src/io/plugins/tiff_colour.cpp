@@ -13,7 +13,7 @@ namespace {
 /// Calls `change` with the samples of each pixel, as a span of their own type.
 template <class Change>
 void for_each_pixel(const View& pixels, const Change& change) {
-  visit_dtype(pixels.dtype(), [&]<class T>(T) {
+  visit_real(pixels.dtype(), [&]<class T>(T) {
     const std::span<T> all = elements<T>(pixels);
     const std::size_t channels = pixels.shape()[2];
     for (std::size_t at = 0; at < all.size(); at += channels) change(all.subspan(at, channels));

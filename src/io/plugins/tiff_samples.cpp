@@ -29,7 +29,7 @@ void place(const View& block, std::int64_t row_bytes, int bits, const View& targ
                  target.strides());
     return;
   }
-  visit_dtype(target.dtype(), [&]<class T>(T) {
+  visit_real(target.dtype(), [&]<class T>(T) {
     for (std::int64_t y = 0; y < shape[0]; ++y) {
       const std::byte* packed = block.data() + y * row_bytes;
       std::byte* pixel = target.data() + y * target.strides()[0];

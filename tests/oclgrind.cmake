@@ -1,4 +1,4 @@
-# Runs the GPU kernel tests under Oclgrind, which reports races and stray accesses only in its log.
+# Runs some tests under Oclgrind, which reports races and stray accesses only in its log.
 find_program(oclgrind oclgrind)
 if(NOT oclgrind)
   if("$ENV{HEDDLE_TEST_REQUIRE}" MATCHES oclgrind)
@@ -10,10 +10,8 @@ endif()
 
 set(ENV{HEDDLE_TEST_DEVICES} opencl)
 set(ENV{HEDDLE_TEST_REQUIRE} opencl)
-set(ENV{HEDDLE_TEST_PERCENT} 50)
-set(ENV{HEDDLE_TEST_SIDE} 70)
 file(REMOVE ${LOG})
-execute_process(COMMAND ${oclgrind} --data-races --log ${LOG} ${PROGRAM} --gtest_filter=GpuKernels.*:Memory.Fills*
+execute_process(COMMAND ${oclgrind} --data-races --log ${LOG} ${PROGRAM} --gtest_filter=${FILTER}
   COMMAND_ERROR_IS_FATAL ANY)
 file(READ ${LOG} findings LIMIT 4000)
 if(findings)

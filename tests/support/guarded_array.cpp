@@ -1,4 +1,4 @@
-#include "support/guarded_image.hpp"
+#include "support/guarded_array.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -32,10 +32,14 @@ Strides strides_for(const Shape& shape, std::int64_t element, Layout layout, std
 
 }  // namespace
 
-GuardedImage::GuardedImage(DType dtype, const Shape& shape, Layout layout,
-                           const std::optional<Device>& device) {
-  const std::int64_t skew = device ? size_of(dtype) : 1;
-  const Strides strides = strides_for(shape, size_of(dtype), layout, skew);
+GuardedArray::GuardedArray(DType dtype, const Shape& shape, Layout layout,
+                           const std::optional<Device>& device)
+    : GuardedArray(dtype, shape,
+                   strides_for(shape, size_of(dtype), layout, device ? size_of(dtype) : 1),
+                   layout != Layout::skewed ? 0 : (device ? size_of(dtype) : 1), device) {}
+
+GuardedArray::GuardedArray(DType dtype, const Shape& shape, const Strides& strides,
+                           std::int64_t skew, const std::optional<Device>& device) {
   const auto [begin, end] = byte_range(ConstView{&poison, dtype, shape, strides});
   const Shape bytes{end - begin + 2 * guard_bytes};
   block_ = device ? allocate(*device, DType::u8, bytes) : allocate(DType::u8, bytes);
@@ -43,29 +47,29 @@ GuardedImage::GuardedImage(DType dtype, const Shape& shape, Layout layout,
   std::memset(poisoned.data(), poison, bytes[0]);
   copy_now(poisoned, block_);
   detail::Location location = block_.location();
-  location.offset = guard_bytes - begin + (layout == Layout::skewed ? skew : 0);
+  location.offset = guard_bytes - begin + skew;
   view_ = {location, dtype, shape, strides};
 }
 
-View GuardedImage::within(const View& block) const {
+View GuardedArray::within(const View& block) const {
   return {block.data() + view_.location().offset, view_.dtype(), view_.shape(), view_.strides()};
 }
 
-View GuardedImage::block_on_host() const {
+View GuardedArray::block_on_host() const {
   View block = allocate(DType::u8, block_.shape());
   copy_now(block_, block);
   return block;
 }
 
-void GuardedImage::assign(const ConstView& samples) {
+void GuardedArray::assign(const ConstView& samples) {
   const View block = block_on_host();
   copy_on_host(samples, within(block));
   copy_now(block, block_);
 }
 
-View GuardedImage::samples() const { return dense_copy(within(block_on_host())); }
+View GuardedArray::samples() const { return dense_copy(within(block_on_host())); }
 
-bool GuardedImage::guards_intact() const {
+bool GuardedArray::guards_intact() const {
   const View block = block_on_host();
   const std::vector<std::uint8_t> element(size_of(view_.dtype()), poison);
   copy_on_host(ConstView{element.data(), view_.dtype(), view_.shape(), Strides{}}, within(block));

@@ -1,7 +1,5 @@
 #include "ops/reference.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <cstring>
@@ -28,7 +26,7 @@ std::int64_t offset_of(const ConstView& image, std::int64_t y, std::int64_t i) {
 Row read_row(const ConstView& image, std::int64_t y) {
   Row row(image.shape()[1] * image.shape()[2]);
   const std::byte* data = image.data();
-  visit_dtype(image.dtype(), [&](auto element) {
+  visit_real(image.dtype(), [&](auto element) {
     for (std::int64_t i = 0; i < std::ssize(row); ++i) {
       std::memcpy(&element, data + offset_of(image, y, i), sizeof element);
       row[i] = {static_cast<double>(element), 0};
@@ -98,7 +96,7 @@ void filter(const Pipeline& pipeline, const ConstView& input, const View& output
   evaluate(pipeline.state().stages(), pipeline.halo().y, input,
            [&](std::int64_t y, const Row& row) {
              std::byte* data = output.data();
-             visit_dtype(output.dtype(), [&](auto element) {
+             visit_real(output.dtype(), [&](auto element) {
                for (std::int64_t i = 0; i < std::ssize(row); ++i) {
                  element = static_cast<decltype(element)>(stored(row[i].value, output.dtype()));
                  std::memcpy(data + offset_of(output, y, i), &element, sizeof element);
@@ -124,6 +122,7 @@ Verification verify(const Pipeline& pipeline, const ConstView& input, const Cons
       if (allows(likely, value, output.dtype()) || allows(other, value, output.dtype())) continue;
       if (verification.mismatches++ == 0) {
         verification.first = {{y, i / channels, i % channels}, value, likely.value, likely.error};
+        verification.first->index.resize(output.shape().rank());
       }
     }
   });
@@ -131,15 +130,3 @@ Verification verify(const Pipeline& pipeline, const ConstView& input, const Cons
 }
 
 }  // namespace heddle::reference
-
-std::string heddle::to_string(const Verification& verification) {
-  if (!verification.first) {
-    return fmt::format("all {} samples match the reference", verification.samples);
-  }
-  const auto& [index, actual, expected, bound] = *verification.first;
-  return fmt::format(
-      "{} of {} samples differ from the reference; the first, at row {}, column {}, channel {}, is "
-      "{:.9g} instead of {:.9g} +- {:.2g}",
-      verification.mismatches, verification.samples, index[0], index[1], index[2], actual, expected,
-      bound);
-}

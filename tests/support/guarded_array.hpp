@@ -1,4 +1,4 @@
-// An image inside a larger, poisoned block of memory, which shows stray reads and writes.
+// An array inside a larger, poisoned block of memory, which shows stray reads and writes.
 #pragma once
 
 #include <cstdint>
@@ -22,10 +22,13 @@ enum class Layout : std::uint8_t {
 };
 inline constexpr int layout_count = 6;
 
-class GuardedImage {
+class GuardedArray {
  public:
   /// In host memory unless a device is given.
-  GuardedImage(DType dtype, const Shape& shape, Layout layout, const std::optional<Device>& device);
+  GuardedArray(DType dtype, const Shape& shape, Layout layout, const std::optional<Device>& device);
+  /// With its first element `skew` bytes past a multiple of 16.
+  GuardedArray(DType dtype, const Shape& shape, const Strides& strides, std::int64_t skew,
+               const std::optional<Device>& device);
 
   [[nodiscard]] const View& view() const noexcept { return view_; }
   /// Sets the samples from a host view.

@@ -1,0 +1,35 @@
+#include "gpu/launcher.hpp"
+
+namespace heddle::gpu {
+
+std::string KernelForm::source(driver::Dialect dialect) const {
+  KernelSource text{dialect, threads, min_groups, local_bytes};
+  for (const auto& [name, value] : definitions) {
+    if (!name.empty()) text.define(name, value);
+  }
+  for (const std::string_view file : files) {
+    if (!file.empty()) text.include(file);
+  }
+  return text.text();
+}
+
+std::size_t KernelForm::hash() const noexcept {
+  std::size_t sum = threads + local_bytes;
+  for (const auto& [name, value] : definitions) sum = sum * 31 + value + name.size();
+  return sum;
+}
+
+const driver::Kernel& KernelShelf::get(const KernelForm& form, Resources& device, Trace* trace) {
+  const driver::Kernel*& kernel = kernels_[form];
+  if (!kernel) kernel = &device.kernels.get(form.source(device.context->traits().dialect), trace);
+  return *kernel;
+}
+
+BufferPool::Lease Launcher::scratch(std::int64_t bytes) const {
+  // The queue keeps what is small, which spares a call the pool's markers. A graph keeps it all.
+  constexpr std::int64_t most_kept_bytes = 256 << 20;
+  if (bytes > most_kept_bytes && !workspace.capturing) return device.buffers.lease(bytes);
+  return workspace.lease(Workspace::Use::even_pass, bytes);
+}
+
+}  // namespace heddle::gpu

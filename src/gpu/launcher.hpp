@@ -1,0 +1,86 @@
+// What an op on device memory needs to start its kernels.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <complex>
+#include <cstring>
+#include <initializer_list>
+#include <string_view>
+#include <unordered_map>
+
+#include "gpu/kernel_source.hpp"
+#include "gpu/region.hpp"
+#include "ops/staging.hpp"
+
+namespace heddle::gpu {
+
+/// All that a kernel's source depends on. Every text is a literal.
+struct KernelForm {
+  /// Each is included in turn. The last names the kernel.
+  std::array<std::string_view, 5> files;
+  int threads;
+  std::int64_t local_bytes = 0;
+  int min_groups = 1;
+  std::array<std::pair<std::string_view, int>, 12> definitions = {};
+
+  [[nodiscard]] std::string source(driver::Dialect dialect) const;
+  [[nodiscard]] std::size_t hash() const noexcept;
+  bool operator==(const KernelForm&) const = default;
+};
+
+/// The kernels that one queue has used, found without building their source.
+class KernelShelf {
+ public:
+  const driver::Kernel& get(const KernelForm& form, Resources& device, Trace* trace);
+
+ private:
+  struct Hash {
+    std::size_t operator()(const KernelForm& form) const noexcept { return form.hash(); }
+  };
+  std::unordered_map<KernelForm, const driver::Kernel*, Hash> kernels_;
+};
+
+struct Launcher {
+  Resources& device;
+  Workspace& workspace;
+  KernelShelf& shelf;
+  const Stager& stager;
+  Trace* trace;
+
+  template <class Arguments>
+  void launch(const KernelForm& form, std::int64_t groups,
+              std::initializer_list<const driver::Buffer*> buffers,
+              const Arguments& arguments) const {
+    const driver::Kernel& kernel = shelf.get(form, device, trace);
+    time_on_device(trace, Phase::kernel, workspace.stream(), [&] {
+      workspace.stream().launch({&kernel, groups, form.threads, form.local_bytes, buffers,
+                                 std::as_bytes(std::span{&arguments, 1})});
+    });
+  }
+
+  /// `wanted`, or the largest power of two that the device allows.
+  [[nodiscard]] int threads(int wanted) const noexcept {
+    return std::min(wanted, static_cast<int>(
+                                std::bit_floor(static_cast<unsigned>(device.info.max_group_size))));
+  }
+
+  /// Memory for this op alone.
+  [[nodiscard]] BufferPool::Lease scratch(std::int64_t bytes) const;
+};
+
+/// Two numbers in a kernel's own type; see kernels/numbers.cl.
+struct Scalars {
+  Scalars(DType dtype, std::complex<double> first, std::complex<double> second) {
+    visit_product_type(dtype, [&]<class T>(T) {
+      const std::array values{scalar_as<T>(first), scalar_as<T>(second)};
+      for (int i = 0; i < 2; ++i) std::memcpy(bytes[i].data(), &values[i], sizeof(T));
+    });
+  }
+
+  std::array<std::array<std::byte, 16>, 2> bytes{};
+};
+
+inline int is_double(DType dtype) { return dtype == DType::f64 || dtype == DType::c128; }
+
+}  // namespace heddle::gpu

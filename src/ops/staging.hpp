@@ -1,0 +1,32 @@
+// Copying the operands that a kernel or a library cannot use where they lie.
+#pragma once
+
+#include <functional>
+
+#include "core/blas.hpp"
+#include "core/layout.hpp"
+#include "ops/gemm_op.hpp"
+
+namespace heddle {
+
+/// How one device gets and fills temporary memory.
+struct Stager {
+  Allocate allocate;
+  std::function<void(const ConstView& source, const View& target)> copy;
+
+  /// Copies in the order in which the target lies.
+  void transfer(ConstView source, View target) const;
+  /// An aligned copy without gaps, which keeps the order of the axes and any repetition.
+  [[nodiscard]] ConstView copy_of(const ConstView& view) const;
+};
+
+const Stager& host_stager();
+
+/// Calls `run` with an op whose views are aligned, and whose output overlaps no input.
+void with_aligned(const GemmOp& op, const Stager& stager, const std::function<void(const GemmOp&)>& run);
+
+/// Likewise, with views that BLAS can describe too. `k` must not be 0.
+void with_blas_layout(const GemmOp& op, const Stager& stager,
+                      const std::function<void(const GemmOp&, const BlasGemm&)>& run);
+
+}  // namespace heddle
