@@ -70,6 +70,54 @@ void declare(CLI::App& command, FilterOptions& options) {
 The first six also take border=mirror|reflect|nearest|wrap|zero.)");
 }
 
+void declare(CLI::App& command, VectorOptions& options) {
+  add_text(command, "op", options.op, "add, sub, mul or axpy; dot, sum, min, max or norm")
+      ->required();
+  add_text(command, "x", options.x, "An array")->required();
+  add_text(command, "y", options.y, "Another of the same shape, where the op takes two");
+  add_text(command, "-o,--output", options.output, "For the result of an element-wise op")
+      ->type_name("FILE");
+  command.add_option("--alpha", options.alpha, "The factor in axpy, A*X + Y; by default 1")
+      ->type_name("A");
+  add_compute(command, options.compute);
+}
+
+void declare(CLI::App& command, ProductOptions& options) {
+  GemmOptions& product = options.product;
+  const auto add_factor = [&](const char* name, std::complex<double>& factor, const char* help) {
+    return command.add_option(name, factor, help)
+        ->type_size(1)
+        ->delimiter('\0')
+        ->type_name("NUMBER");
+  };
+  const auto add_transpose = [&](const char* name, Transpose& transpose, Transpose chosen,
+                                 const char* help) {
+    command.add_flag_callback(
+        name, [&transpose, chosen] { transpose = std::max(transpose, chosen); }, help);
+  };
+  add_text(command, "a", options.a, "A matrix, or a batch of them")->required();
+  add_text(command, "b", options.b, "Another, or a vector")->required();
+  add_text(command, "-o,--output", options.output, "For alpha*A*B + beta*C")
+      ->type_name("FILE")
+      ->required();
+  add_factor("--alpha", product.alpha, "Such as 2 or 1+2i; by default 1");
+  add_text(command, "--c", options.c, "The matrix that beta scales")
+      ->type_name("FILE")
+      ->needs(add_factor("--beta", product.beta, "By default 0"));
+  add_transpose("--transpose-a", product.transpose_a, Transpose::transpose, "Use A's transpose");
+  add_transpose("--transpose-b", product.transpose_b, Transpose::transpose, "Use B's transpose");
+  add_transpose("--adjoint-a", product.transpose_a, Transpose::conjugate,
+                "Use A's conjugate transpose");
+  add_transpose("--adjoint-b", product.transpose_b, Transpose::conjugate,
+                "Use B's conjugate transpose");
+  command
+      .add_option_function<std::string>(
+          "--engine", [&product](const std::string& name) { product.engine = parse_engine(name); },
+          "auto, native, cblas, cublas, tensor or clblast")
+      ->type_name("NAME");
+  add_compute(command, options.compute);
+}
+
 void declare(CLI::App& command, CompareOptions& options) {
   add_text(command, "a", options.a, "An image or array")->required();
   add_text(command, "b", options.b, "Another of the same shape")->required();
@@ -101,12 +149,14 @@ void add_command(CLI::App& app, const char* name, const char* help, Status& stat
 }  // namespace
 
 Status run_command_line(int argc, const char* const* argv) {
-  CLI::App app{"Image filters on the CPU, CUDA and OpenCL, with the same bits everywhere",
-               "heddle"};
+  CLI::App app{"Image filters and linear algebra on the CPU, CUDA and OpenCL", "heddle"};
   app.set_version_flag("--version", fmt::format("heddle {}", version()));
   app.require_subcommand(0, 1);
   Status status = Status::done;
   add_command<FilterOptions>(app, "filter", "Run a pipeline over images or arrays", status);
+  add_command<VectorOptions>(app, "vector", "Combine arrays element by element, or reduce one",
+                             status);
+  add_command<ProductOptions>(app, "gemm", "Multiply matrices, or a matrix and a vector", status);
   add_command<CompareOptions>(app, "compare", "Count the samples in which two files differ",
                               status);
   add_command<DevicesOptions>(app, "devices", "List the platforms and devices", status);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "heddle/dtype.hpp"
+#include "heddle/gemm.hpp"
 #include "status.hpp"
 
 namespace heddle::cli {
@@ -30,6 +31,24 @@ struct FilterOptions {
   std::optional<std::string> format;
 };
 
+struct VectorOptions {
+  ComputeOptions compute;
+  std::string op;
+  std::filesystem::path x;
+  std::optional<std::filesystem::path> y;
+  std::optional<std::filesystem::path> output;
+  std::optional<double> alpha;
+};
+
+struct ProductOptions {
+  ComputeOptions compute;
+  std::filesystem::path a;
+  std::filesystem::path b;
+  std::optional<std::filesystem::path> c;
+  std::filesystem::path output;
+  GemmOptions product;
+};
+
 struct CompareOptions {
   std::filesystem::path a;
   std::filesystem::path b;
@@ -51,6 +70,8 @@ struct DevicesOptions {
 };
 
 Status run(const FilterOptions& options);
+Status run(const VectorOptions& options);
+Status run(const ProductOptions& options);
 Status run(const CompareOptions& options);
 Status run(const DemoOptions& options);
 Status run(const DevicesOptions& options);

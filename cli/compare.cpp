@@ -53,6 +53,15 @@ View all_channels(const Page& page) {
   return all;
 }
 
+/// A complex number counts as two channels.
+View as_parts(const View& numbers) {
+  const DType part = numbers.dtype() == DType::c64 ? DType::f32 : DType::f64;
+  const View complex = convert(numbers, part == DType::f32 ? DType::c64 : DType::c128);
+  std::vector extents(numbers.shape().extents().begin(), numbers.shape().extents().end());
+  extents.push_back(2);
+  return {complex.location(), part, Shape{extents}, dense_strides(Shape{extents}, size_of(part))};
+}
+
 std::vector<View> read_pages(const std::filesystem::path& file, std::optional<DType> raw) {
   if (raw) return {read_raw(file, *raw)};
   std::vector<View> pages;
@@ -121,9 +130,13 @@ void print_difference(const Difference& difference, bool passed, bool has_pages,
 
 Status run(const CompareOptions& options) {
   check_options(options);
-  const std::vector<View> a = read_pages(options.a, options.raw);
-  const std::vector<View> b = read_pages(options.b, options.raw);
+  std::vector<View> a = read_pages(options.a, options.raw);
+  std::vector<View> b = read_pages(options.b, options.raw);
   require_same_shapes(options, a, b);
+  if (is_complex(a.front().dtype()) || is_complex(b.front().dtype())) {
+    const Shape shape = a.front().shape();
+    for (View* numbers : {&a.front(), &b.front()}) *numbers = as_parts(numbers->reshape(shape));
+  }
 
   Difference difference;
   std::vector<Page> pictures;

@@ -8,6 +8,7 @@
 
 #include "console.hpp"
 #include "heddle/files.hpp"
+#include "heddle/filter.hpp"
 #include "json.hpp"
 #include "outputs.hpp"
 #include "test_picture.hpp"

@@ -22,7 +22,7 @@ const std::byte* address(const ConstView& view, std::int64_t index) {
 template <class Wide>
 void widen(const ConstView& view, std::int64_t first, std::int64_t count, Block<Wide>& block) {
   const std::byte* source = address(view, first);
-  visit_dtype(view.dtype(), [&](auto value) {
+  visit_real(view.dtype(), [&](auto value) {
     for (std::int64_t i = 0; i < count; ++i) {
       std::memcpy(&value, source + i * sizeof value, sizeof value);
       block[i] = static_cast<Wide>(value);

@@ -10,6 +10,7 @@
 
 #include "console.hpp"
 #include "heddle/files.hpp"
+#include "heddle/filter.hpp"
 #include "json.hpp"
 #include "outputs.hpp"
 

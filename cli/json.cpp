@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include <cmath>
 #include <map>
 
 #include "demo.hpp"
@@ -75,6 +76,13 @@ std::string to_json(const FilterReport& report) {
   value["skipped"] = Json::array();
   for (const auto& path : report.skipped) value["skipped"].push_back(path.string());
   return text_of(value);
+}
+
+std::string to_json(const Outcome& outcome, std::optional<double> value) {
+  Json report = json_of(outcome);
+  // JSON has no number for these.
+  if (value) report["value"] = std::isfinite(*value) ? Json(*value) : Json(fmt::to_string(*value));
+  return text_of(report);
 }
 
 std::string to_json(const DemoReport& report) {

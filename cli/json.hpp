@@ -2,6 +2,7 @@
 // slowly.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,10 +15,12 @@ namespace heddle::cli {
 struct DemoReport;
 struct Difference;
 struct FilterReport;
+struct Outcome;
 struct TraceSpan;
 
 std::string to_json(const std::vector<Device>& devices);
 std::string to_json(const FilterReport& report);
+std::string to_json(const Outcome& outcome, std::optional<double> value);
 std::string to_json(const DemoReport& report);
 std::string to_json(const Difference& difference, bool passed);
 /// In Chrome's trace format.

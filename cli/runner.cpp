@@ -48,10 +48,12 @@ Runner::Runner(const ComputeOptions& options, Trace& trace)
       verifies_(options.verify),
       trace_(&trace) {}
 
-Outcome Runner::run(const std::filesystem::path& file, const std::function<Event(Queue&)>& call) {
+Outcome Runner::run(const std::filesystem::path& file, const std::function<Event(Queue&)>& call,
+                    const std::function<void()>& prepare) {
   Outcome outcome;
   std::vector<double> times(repeats_);
   for (double& seconds : times) {
+    if (prepare) prepare();
     const auto start = Clock::now();
     const Event event = call(queue_);
     seconds = seconds_since(start);

@@ -8,8 +8,8 @@
 #include <string>
 
 #include "commands.hpp"
-#include "heddle/filter.hpp"
 #include "heddle/queue.hpp"
+#include "heddle/verification.hpp"
 #include "trace.hpp"
 
 namespace heddle::cli {
@@ -36,8 +36,9 @@ class Runner {
   /// Throws if the device is unknown or absent.
   Runner(const ComputeOptions& options, Trace& trace);
 
-  /// `file` names the work in the trace.
-  Outcome run(const std::filesystem::path& file, const std::function<Event(Queue&)>& call);
+  /// `file` names the work in the trace. `prepare` comes before each repeat, untimed.
+  Outcome run(const std::filesystem::path& file, const std::function<Event(Queue&)>& call,
+              const std::function<void()>& prepare = {});
   /// Records in `outcome` how the check went, and returns why it failed, if it did.
   std::optional<std::string> check(const std::filesystem::path& file, Outcome& outcome,
                                    const std::function<Verification()>& verification);

@@ -5,8 +5,10 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <span>
+#include <string_view>
 
 #include "heddle/view.hpp"
 
@@ -17,7 +19,7 @@ namespace heddle::python {
 class Buffer {
  public:
   Buffer(nanobind::handle array, int flags) {
-    if (PyObject_GetBuffer(array.ptr(), &buffer_, flags | PyBUF_STRIDES) != 0) {
+    if (PyObject_GetBuffer(array.ptr(), &buffer_, flags | PyBUF_STRIDES | PyBUF_FORMAT) != 0) {
       throw nanobind::python_error();
     }
   }
@@ -25,23 +27,35 @@ class Buffer {
   Buffer& operator=(const Buffer&) = delete;
   ~Buffer() { PyBuffer_Release(&buffer_); }
 
-  /// The package passes only u8, u16 and f32, which their sizes tell apart.
   [[nodiscard]] View view() const {
     std::array<std::int64_t, PyBUF_MAX_NDIM> extents;
     std::copy_n(buffer_.shape, buffer_.ndim, extents.begin());
     const Shape shape{std::span{extents}.first(buffer_.ndim)};
     Strides strides{};
     std::copy_n(buffer_.strides, shape.rank(), strides.begin());
-    const auto bytes = buffer_.itemsize;
-    return {buffer_.buf,
-            bytes == 1   ? DType::u8
-            : bytes == 2 ? DType::u16
-                         : DType::f32,
-            shape, strides};
+    return {buffer_.buf, dtype(), shape, strides};
   }
 
  private:
+  /// The package passes only types that Heddle has, in the host's byte order.
+  [[nodiscard]] DType dtype() const {
+    const std::string_view format = buffer_.format;
+    const int doublings = std::countr_zero(static_cast<std::size_t>(buffer_.itemsize));
+    const auto from = [](DType first, int steps) {
+      return static_cast<DType>(static_cast<int>(first) + steps);
+    };
+    if (format.find('Z') != format.npos) return from(DType::c64, doublings - 3);
+    if (format.ends_with('f') || format.ends_with('d')) return from(DType::f32, doublings - 2);
+    return from(format.back() >= 'a' ? DType::i8 : DType::u8, doublings);
+  }
+
   Py_buffer buffer_{};
 };
+
+inline nanobind::list as_list(const Shape& shape) {
+  nanobind::list extents;
+  for (const std::int64_t extent : shape.extents()) extents.append(extent);
+  return extents;
+}
 
 }  // namespace heddle::python

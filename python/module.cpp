@@ -1,4 +1,4 @@
-// heddle._native: the library's calls as they are. heddle/__init__.py gives them their Python form.
+// heddle._native: the library's calls as they are. The package gives them their Python form.
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/optional.h>
@@ -7,10 +7,11 @@
 #include <nanobind/stl/vector.h>
 
 #include <memory>
-#include <thread>
 
 #include "buffer.hpp"
+#include "gil.hpp"
 #include "heddle/heddle.hpp"
+#include "linear.hpp"
 #include "queues.hpp"
 
 namespace heddle::python {
@@ -19,35 +20,14 @@ namespace {
 namespace nb = nanobind;
 using namespace nb::literals;
 
-// Before 3.14, Python ends a daemon thread that asks for the GIL during shutdown by unwinding its
-// stack, which aborts the process in C++ code. Such a thread sleeps here instead, as in 3.14.
-void take_gil(PyThreadState* state) {
-  try {
-    PyEval_RestoreThread(state);
-  } catch (...) {
-    for (;;) std::this_thread::sleep_for(std::chrono::hours{1});
-  }
-}
-
-template <class Function>
-auto without_gil(const Function& function) {
-  const std::unique_ptr<PyThreadState, decltype(&take_gil)> state{PyEval_SaveThread(), take_gil};
-  return function();
-}
-
-void run_filter(const Pipeline& pipeline, nb::handle image, nb::handle out,
-                std::optional<std::string_view> device) {
+void run_filter(const Pipeline& pipeline, nb::handle image, nb::handle out, DeviceName device) {
   const Buffer input{image, PyBUF_SIMPLE};
   const Buffer output{out, PyBUF_WRITABLE};
-  const std::string name = device ? std::string{*device} : default_device();
-  without_gil([&] { filter(queue_for(name), pipeline, input.view(), output.view()); });
+  on_queue(device, [&](Queue& queue) { filter(queue, pipeline, input.view(), output.view()); });
 }
 
 nb::list output_shape(const Pipeline& pipeline, nb::handle image) {
-  const Shape shape = pipeline.output_shape(Buffer{image, PyBUF_SIMPLE}.view().shape());
-  nb::list extents;
-  for (const std::int64_t extent : shape.extents()) extents.append(extent);
-  return extents;
+  return as_list(pipeline.output_shape(Buffer{image, PyBUF_SIMPLE}.view().shape()));
 }
 
 nb::ndarray<nb::numpy, std::uint8_t> page_locked_bytes(std::int64_t count,
@@ -102,6 +82,7 @@ NB_MODULE(_native, module) {
   nb::set_leak_warnings(false);
   bind_errors(module);
   bind_device(module);
+  bind_linear_algebra(module);
   nb::class_<Pipeline>(module, "Pipeline").def("output_shape", output_shape);
   module.def("parse", [](std::string_view text) {
     return without_gil([&] { return Pipeline::parse(text); });

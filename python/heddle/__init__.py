@@ -1,98 +1,34 @@
-"""Image filters on the CPU, CUDA and OpenCL, with the same bits everywhere."""
-
-from collections.abc import Sequence
-from functools import lru_cache
-from typing import Any
-
-import numpy as np
-from numpy.typing import ArrayLike, DTypeLike, NDArray
+"""Image filters and linear algebra on the CPU, CUDA and OpenCL."""
 
 from . import _native
+from ._filter import filter
+from ._linear import add, axpy, dot, gemm, gemv, max, min, mul, norm, sub, sum
+from ._memory import page_locked
 from ._native import Device, DeviceError, Error, InputError
 
-__all__ = ["Device", "DeviceError", "Error", "InputError", "devices", "filter", "page_locked"]
+__all__ = [
+    "Device",
+    "DeviceError",
+    "Error",
+    "InputError",
+    "add",
+    "axpy",
+    "devices",
+    "dot",
+    "filter",
+    "gemm",
+    "gemv",
+    "max",
+    "min",
+    "mul",
+    "norm",
+    "page_locked",
+    "sub",
+    "sum",
+]
 __version__ = _native.version
-
-_TYPES_BY_NAME: dict[str, np.dtype[Any]] = {
-    "u8": np.dtype(np.uint8),
-    "u16": np.dtype(np.uint16),
-    "f32": np.dtype(np.float32),
-}
-_SAMPLE_TYPES = frozenset(_TYPES_BY_NAME.values())
-
-# A pipeline keeps its plan and its compiled kernels.
-_parse_cached = lru_cache(maxsize=128)(_native.parse)
 
 
 def devices() -> list[Device]:
     """Every device: the CPU, CUDA cards, OpenCL devices, then the reference."""
     return _native.devices()
-
-
-def filter(
-    image: ArrayLike,
-    pipeline: str,
-    device: str | Device | None = None,
-    out: NDArray[Any] | None = None,
-    dtype: DTypeLike | None = None,
-) -> NDArray[Any]:
-    """Run a pipeline such as "gray | gaussian sigma=1.5 | sobel" over an image.
-
-    Args:
-        image: height x width, or height x width x 1 to 4 channels. Arrays of uint8, uint16 and
-            float32 are read where they lie, whatever their strides. Other real numbers are
-            converted to float32.
-        pipeline: stages joined by "|".
-        device: "cpu", "cuda:0", "opencl:1", "reference" or "auto". By default the environment
-            variable HEDDLE_DEVICE, else "auto".
-        out: receives the result and is returned. It may be `image` itself.
-        dtype: uint8, uint16 or float32. By default that of `out`, else of the converted image.
-
-    Raises:
-        InputError: the pipeline, a shape or the device's name is wrong.
-        DeviceError: the device is missing or has failed.
-        TypeError: an element type is not supported.
-    """
-    if not (isinstance(image, np.ndarray) and image.dtype in _SAMPLE_TYPES):
-        image = _as_samples(image)
-    if not isinstance(pipeline, str):
-        raise TypeError(f"filter: the pipeline must be a str, not {type(pipeline).__name__}")
-    # A kernel's file may have changed since the last call.
-    parsed = _native.parse(pipeline) if "@" in pipeline else _parse_cached(pipeline)
-    if out is None:
-        result_type = image.dtype if dtype is None else _as_dtype(dtype)
-        out = np.empty(parsed.output_shape(image), result_type)
-    elif not isinstance(out, np.ndarray):
-        raise TypeError(f"filter: out must be a NumPy array, not {type(out).__name__}")
-    elif dtype is not None and _as_dtype(dtype) != out.dtype:
-        raise TypeError(f"filter: dtype is {_as_dtype(dtype)}, but out holds {out.dtype}")
-    if out.dtype not in _SAMPLE_TYPES:
-        raise TypeError(f"filter: the result must be uint8, uint16 or float32, not {out.dtype}")
-    _native.filter(parsed, image, out, None if device is None else str(device))
-    return out
-
-
-def page_locked(shape: int | Sequence[int], dtype: DTypeLike, device: str | Device) -> NDArray[Any]:
-    """An uninitialised array that `device` reads and writes at the full rate of its link."""
-    element = _as_dtype(dtype)
-    if element.kind not in "biufc":
-        raise TypeError(f"page_locked: the elements must be numbers, not {element}")
-    # Has NumPy check the shape, and allocates nothing.
-    outline = np.broadcast_to(np.empty((), element), shape)
-    memory = _native.page_locked_bytes(outline.nbytes, str(device))
-    return memory.view(element).reshape(outline.shape)
-
-
-def _as_dtype(dtype: DTypeLike) -> np.dtype[Any]:
-    # To NumPy "u8" is eight bytes, which nobody who knows Heddle's names would mean.
-    if isinstance(dtype, str) and dtype in _TYPES_BY_NAME:
-        return _TYPES_BY_NAME[dtype]
-    return np.dtype(dtype)
-
-
-def _as_samples(image: ArrayLike) -> NDArray[Any]:
-    array = np.asarray(image)
-    if array.dtype.kind not in "biuf":
-        raise TypeError(f"filter: the image must hold real numbers, not {array.dtype}")
-    native = array.dtype.newbyteorder("=")
-    return array.astype(native if native in _SAMPLE_TYPES else np.float32, copy=False)

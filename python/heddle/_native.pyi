@@ -1,3 +1,4 @@
+import enum
 from typing import Any, Final, final
 
 import numpy as np
@@ -28,6 +29,38 @@ class Device:
 class Pipeline:
     def output_shape(self, image: NDArray[Any], /) -> list[int]: ...
 
+class Elementwise(enum.Enum):
+    add = 0
+    sub = 1
+    mul = 2
+    axpy = 3
+
+class Reduction(enum.Enum):
+    dot = 0
+    sum = 1
+    min = 2
+    max = 3
+    norm = 4
+
+@final
+class GemmOptions:
+    def __init__(
+        self, alpha: complex, beta: complex, conjugate_a: bool, conjugate_b: bool, engine: str, /
+    ) -> None: ...
+
+def elementwise(
+    kind: Elementwise,
+    x: NDArray[Any],
+    y: NDArray[Any],
+    out: NDArray[Any],
+    alpha: float,
+    device: str | None,
+) -> None: ...
+def reduce(kind: Reduction, x: NDArray[Any], y: NDArray[Any], device: str | None) -> float: ...
+def product_shape(a: NDArray[Any], b: NDArray[Any], /) -> list[int]: ...
+def multiply(
+    a: NDArray[Any], b: NDArray[Any], out: NDArray[Any], options: GemmOptions, device: str | None
+) -> None: ...
 def parse(text: str, /) -> Pipeline: ...
 def filter(
     pipeline: Pipeline, image: NDArray[Any], out: NDArray[Any], device: str | None

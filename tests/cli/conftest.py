@@ -60,7 +60,7 @@ def heddle():
 
 @pytest.fixture
 def wrong_heddle():
-    """The program with a filter that writes zeros."""
+    """The program with ops that write zeros."""
     return Program(os.environ["HEDDLE_WRONG_PROGRAM"])
 
 

@@ -1,0 +1,64 @@
+// heddle vector
+#include "heddle/vector.hpp"
+
+#include <algorithm>
+
+#include "arrays.hpp"
+
+namespace heddle::cli {
+namespace {
+
+template <class Kind>
+std::optional<Kind> kind_named(std::string_view name, Kind last) {
+  for (int i = 0; i <= static_cast<int>(last); ++i) {
+    if (name_of(static_cast<Kind>(i)) == name) return static_cast<Kind>(i);
+  }
+  return std::nullopt;
+}
+
+bool is_line(const Shape& shape) {
+  return std::ranges::count(shape.extents(), shape.size()) > 0 || shape.size() == 1;
+}
+
+/// A table has two axes even if it is one row or column, so those match any vector of their length.
+View shaped_as(const View& x, const View& y, const VectorOptions& options) {
+  if (x.shape() == y.shape()) return y;
+  if (x.shape().size() != y.shape().size() || !is_line(x.shape()) || !is_line(y.shape()) ||
+      !y.is_dense()) {
+    refuse("{} is {}, but {} is {}", options.x.string(), to_string(x.shape()), options.y->string(),
+           to_string(y.shape()));
+  }
+  return y.reshape(x.shape());
+}
+
+}  // namespace
+
+Status run(const VectorOptions& options) {
+  const auto map = kind_named(options.op, Elementwise::axpy);
+  const auto reduction = kind_named(options.op, Reduction::norm);
+  if (!map && !reduction)
+    refuse("unknown op '{}': use add, sub, mul, axpy, dot, sum, min, max or norm", options.op);
+  const bool binary = map || reduction == Reduction::dot;
+  if (binary != options.y.has_value())
+    refuse("{} takes {}", options.op, binary ? "two arrays, X and Y" : "one array");
+  if (map && !options.output) refuse("{} needs -o, a file for its result", options.op);
+  if (reduction && options.output) refuse("{} prints its result, and takes no -o", options.op);
+  if (options.alpha && map != Elementwise::axpy) refuse("only axpy takes --alpha");
+
+  ArrayJob job{options.compute, {options.x, options.y.value_or(options.x)}, options.output};
+  View x = job.read(0);
+  View y = binary ? shaped_as(x, job.read(1), options) : x;
+  promote(std::span<View* const>{std::array{&x, &y}}.first(binary ? 2 : 1));
+  const View result = allocate(x.dtype(), map ? x.shape() : Shape{});
+  if (reduction) {
+    return job.finish(
+        result, [&](Queue& queue) { return reduce(queue, *reduction, x, y, result); },
+        [&] { return verify(*reduction, x, y, number_in(result)); });
+  }
+  const double alpha = options.alpha.value_or(1);
+  return job.finish(
+      result, [&](Queue& queue) { return elementwise(queue, *map, x, y, result, alpha); },
+      [&] { return verify(*map, x, y, result, alpha); });
+}
+
+}  // namespace heddle::cli
