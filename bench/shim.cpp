@@ -37,14 +37,19 @@ enum class Style : int { waited, queued, replayed };
 
 struct Job {
   Queue queue;
-  Pipeline pipeline;
-  View input;
   View output;
   View host_output;
+  std::function<void(Queue&)> call = {};
+  std::function<Verification()> check = {};
   std::map<int, Sequence> sequences = {};
 
   void queue_calls(int calls) {
-    for (int i = 0; i < calls; ++i) filter(queue, pipeline, input, output);
+    for (int i = 0; i < calls; ++i) call(queue);
+  }
+
+  void run_once() {
+    call(queue);
+    queue.wait();
   }
 };
 
@@ -52,6 +57,37 @@ View place(const Device& device, Memory memory, const View& host) {
   if (memory == Memory::host) return host;
   return memory == Memory::device ? allocate(device, host.dtype(), host.shape())
                                   : allocate_page_locked(device, host.dtype(), host.shape());
+}
+
+std::unique_ptr<Job> make_job(const Device& device, Memory memory, const View& result) {
+  return std::make_unique<Job>(Job{Queue{device}, place(device, memory, result), result});
+}
+
+View placed_input(Job& job, const Device& device, Memory memory, const View& host) {
+  View input = place(device, memory, host);
+  if (memory != Memory::host) copy(job.queue, host, input);
+  return input;
+}
+
+void choose_op(Job& job, std::string_view op, std::string_view form, const View& x, const View& y) {
+  const View out = job.output;
+  for (const Elementwise kind : {Elementwise::add, Elementwise::axpy}) {
+    if (op != name_of(kind)) continue;
+    job.call = [=](Queue& queue) { elementwise(queue, kind, x, y, out, 0.3); };
+    job.check = [=] { return verify(kind, x, y, out, 0.3); };
+  }
+  for (const Reduction kind : {Reduction::dot, Reduction::sum, Reduction::min, Reduction::norm}) {
+    if (op != name_of(kind)) continue;
+    job.call = [=](Queue& queue) { reduce(queue, kind, x, y, out); };
+    job.check = [=, &job] { return verify(kind, x, y, sum(job.queue, out)); };
+  }
+  if (job.call) return;
+  const auto transpose = [&](int i) {
+    return form[i] == 'T' ? Transpose::transpose : Transpose::none;
+  };
+  const GemmOptions options{1, 0, transpose(0), transpose(1), parse_engine(op)};
+  job.call = [=](Queue& queue) { gemm(queue, x, y, out, options); };
+  job.check = [=] { return verify(x, y, out, options); };
 }
 
 using Floats4 [[gnu::vector_size(16)]] = float;
@@ -106,13 +142,44 @@ Job* bench_open(const char* id, const char* text, const char* type, const std::i
     const Pipeline pipeline = Pipeline::parse(text);
     const View source{input, parse_dtype(type), Shape{std::span{extents, 3}}};
     const View result{output, source.dtype(), pipeline.output_shape(source.shape())};
-    auto job = std::make_unique<Job>(Job{Queue{device}, pipeline, place(device, memory, source),
-                                         place(device, memory, result), result});
-    if (memory != Memory::host) copy(job->queue, source, job->input);
-    job->queue_calls(1);
-    job->queue.wait();
+    auto job = make_job(device, memory, result);
+    const View in = placed_input(*job, device, memory, source);
+    job->call = [=, out = job->output](Queue& queue) { filter(queue, pipeline, in, out); };
+    job->check = [=, out = job->output] { return verify(pipeline, in, out); };
+    job->run_once();
     return job.release();
   });
+}
+
+/// `op` is a vector op, or an engine for a product whose `form` is such as "NT". The arrays are two
+/// inputs and the output, dense, with three extents each.
+Job* bench_open_arrays(const char* id, const char* op, const char* type, const char* form,
+                       const std::int64_t* extents, void** arrays, Memory memory) {
+  return guarded<Job*>(nullptr, [&] {
+    const Device device{id};
+    const auto array = [&](int i) {
+      return View{arrays[i], parse_dtype(type), Shape{std::span{extents + 3 * i, 3}}};
+    };
+    auto job = make_job(device, memory, array(2));
+    choose_op(*job, op, form, placed_input(*job, device, memory, array(0)),
+              placed_input(*job, device, memory, array(1)));
+    job->run_once();
+    return job.release();
+  });
+}
+
+/// Seconds for calling a Fortran routine `calls` times with each row of 20 arguments.
+double bench_fortran(void* routine, void* const (*table)[20], std::int64_t rows, int calls) {
+  const auto start = Clock::now();
+  for (int call = 0; call < calls; ++call) {
+    for (void* const* row : std::span{table, static_cast<std::size_t>(rows)}) {
+      [&]<std::size_t... I>(std::index_sequence<I...>) {
+        reinterpret_cast<void (*)(std::decay_t<decltype(row[I])>...)>(routine)(row[I]...);
+      }
+      (std::make_index_sequence<20>{});
+    }
+  }
+  return seconds_since(start);
 }
 
 void bench_close(Job* job) { delete job; }
@@ -152,8 +219,7 @@ int bench_fetch(Job* job) {
 
 /// The number of samples that differ from the reference.
 std::int64_t bench_verify(Job* job) {
-  return guarded<std::int64_t>(
-      -1, [&] { return verify(job->pipeline, job->input, job->output).mismatches; });
+  return guarded<std::int64_t>(-1, [&] { return job->check().mismatches; });
 }
 
 /// Seconds for `calls` plain copies, on all of Heddle's threads or on one.

@@ -4,9 +4,11 @@ import argparse
 import json
 import sys
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
+from typing import Any
 
-from . import cases, filters, launches, programs, report, shim
+from . import cases, filters, launches, linear, linear_cases, programs, report, shim
 
 
 def suites(
@@ -17,14 +19,25 @@ def suites(
     part, parts = options.part
 
     def each(
-        run: Callable[[cases.Case, int], report.Row], chosen: list[cases.Case]
+        run: Callable[[Any, int], report.Row], chosen: list[Any]
     ) -> Callable[[], Iterable[report.Row]]:
         return lambda: (
             run(case, rounds) for case in chosen[part::parts] if options.only in case.name
         )
 
     grid = cases.grid(options.seed, options.count)
+    on_cpu, on_gpu = partial(linear.multiply, "cpu"), partial(linear.multiply, "cuda")
+    products = partial(linear_cases.grid, options.seed, options.count)
     return {
+        "cpu-gemm": ("us", each(on_cpu, linear_cases.NAMED["cpu"])),
+        "cpu-gemm-grid": ("us", each(on_cpu, products((16, 4096), 2e10))),
+        "cpu-vector": ("us", each(partial(linear.vector, "cpu"), linear_cases.vector_ops(1 << 25))),
+        "gpu-gemm": ("us", each(partial(on_gpu, with_clblast=True), linear_cases.NAMED["gpu"])),
+        "gpu-gemm-grid": ("us", each(on_gpu, products((64, 8192), 3e11))),
+        "gpu-vector": (
+            "us",
+            each(partial(linear.vector, "cuda"), linear_cases.vector_ops(1 << 26)),
+        ),
         "cpu": ("ms", each(filters.on_cpu, cases.NAMED["cpu"])),
         "cpu-grid": ("ms", each(filters.on_cpu, grid)),
         "cpu-launch": ("us", lambda: launches.launches("cpu", rounds)),
@@ -46,9 +59,7 @@ def suites(
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
-    parser.add_argument(
-        "suite", nargs="*", default=["cpu", "cpu-grid", "cpu-launch", "cpu-memory", "command-line"]
-    )
+    parser.add_argument("suite", nargs="*", help="by default all that need no GPU")
     parser.add_argument(
         "--seed", type=int, default=4, help="of the grid; 1 to 3 were used in tuning"
     )
@@ -72,7 +83,7 @@ def main() -> None:
 
     print(f"{shim.call('device_name', b'cpu').decode()}, {shim.call('threads')} threads")
     results: dict[str, list[report.Row]] = {}
-    for name in options.suite:
+    for name in options.suite or [name for name in known if not name.startswith("gpu")]:
         unit, run = known[name]
         rows = results[name] = []
         for row in run():

@@ -45,7 +45,7 @@ def tolerance(case: Case) -> float:
     return min(allowed, case.top / 8)
 
 
-def agrees(case: Case, result: Image, expected: Image) -> bool:
+def agrees(case: Case, expected: Image, result: Image) -> bool:
     """Only the inside counts, so a peer that lacks the border may use its fastest."""
     height, width, _ = case.shape
     if 2 * case.halo >= min(height, width):
@@ -59,7 +59,7 @@ def agrees(case: Case, result: Image, expected: Image) -> bool:
 
 
 def admit(
-    case: Case, makers: Iterable[Maker], expected: Image, dropped: list[str]
+    makers: Iterable[Maker], is_right: Callable[[Image], bool], dropped: list[str]
 ) -> list[Contender]:
     """The contenders that run and give the right result. The rest are listed in `dropped`."""
     admitted = []
@@ -67,7 +67,7 @@ def admit(
         try:
             contender = make()
             contender.time(1)
-            if contender.result is None or agrees(case, contender.result(), expected):
+            if contender.result is None or is_right(contender.result()):
                 admitted.append(contender)
             else:
                 dropped.append(f"{contender.name}: wrong result")

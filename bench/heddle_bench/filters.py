@@ -1,19 +1,15 @@
 """The filter suites: each case on Heddle, its peers and the floor."""
 
 import importlib.util
+from functools import partial
 
 import numpy as np
 
 from . import halide_peer, opencv_peer, shim
 from .cases import Case, Image
-from .contest import Contender, admit, looped, race
-from .report import Row
+from .contest import Contender, admit, agrees, looped, race
+from .report import Row, row_of
 from .shim import Job, Memory, Style
-
-
-def row_of(case: Case, times: dict[str, float], dropped: list[str]) -> Row:
-    times["floor"] = max(times.pop("copy"), times.pop("peak"))
-    return {"case": case.name, "seconds": times, "dropped": dropped}
 
 
 def from_python(case: Case, image: Image, expected: Image) -> list[Contender]:
@@ -30,7 +26,7 @@ def from_python(case: Case, image: Image, expected: Image) -> list[Contender]:
 
 def on_cpu(case: Case, rounds: int) -> Row:
     image = case.image()
-    job = Job(case, image, "cpu", Memory.HOST)
+    job = Job.of_filter(case, image, "cpu", Memory.HOST)
     shim.require_right(case, image, job.output)
     threads = shim.call("threads")
     dropped: list[str] = []
@@ -38,22 +34,22 @@ def on_cpu(case: Case, rounds: int) -> Row:
     contenders = [
         job.contender("Heddle", Style.WAITED),
         *from_python(case, image, job.output),
-        *admit(case, peers, job.output, dropped),
+        *admit(peers, partial(agrees, case, job.output), dropped),
         *shim.copy_floors(case.copy_bytes),
-        shim.peak_floor(case),
+        shim.peak_floor(case.operations),
     ]
-    return row_of(case, race(contenders, rounds, best=True), dropped)
+    return row_of(case.name, race(contenders, rounds, best=True), dropped)
 
 
 def on_gpu(case: Case, rounds: int) -> Row:
     from . import cuda_peers, npp_peer
 
     image = case.image()
-    expected = Job(case, image, "cpu", Memory.HOST).output
+    expected = Job.of_filter(case, image, "cpu", Memory.HOST).output
     shim.require_right(case, image, expected)
     contenders = []
     for name, device in (("Heddle", "cuda"), ("OpenCL", "opencl")):
-        job = Job(case, image, device, Memory.DEVICE)
+        job = Job.of_filter(case, image, device, Memory.DEVICE)
         if not np.array_equal(job.result(), expected):
             raise AssertionError(f"{device} differs from the CPU: {case.name}")
         contenders.append(job.contender(name, Style.REPLAYED))
@@ -63,6 +59,6 @@ def on_gpu(case: Case, rounds: int) -> Row:
         + cuda_peers.peers(case, image)
         + opencv_peer.on_opencl(case, image)
     )
-    contenders += admit(case, peers, expected, dropped)
+    contenders += admit(peers, partial(agrees, case, expected), dropped)
     contenders += [cuda_peers.copy_floor(case.copy_bytes), cuda_peers.peak_floor(case)]
-    return row_of(case, race(contenders, rounds, best=False), dropped)
+    return row_of(case.name, race(contenders, rounds, best=False), dropped)

@@ -36,8 +36,9 @@ def launches(device: str, rounds: int) -> Iterator[Row]:
     """Seconds a call in a run of 1000, and the part of it spent queuing."""
     for shape in ((8, 32, 1), SMALL):
         case = Case((window("dense", 3),), shape, "f32")
-        job = Job(case, case.image(), device, Memory.DEVICE)
-        require_right(case, job.image, job.result())
+        image = case.image()
+        job = Job.of_filter(case, image, device, Memory.DEVICE)
+        require_right(case, image, job.result())
         for style in Style:
             samples: dict[str, list[float]] = {}
             for _ in range(rounds):
@@ -75,7 +76,7 @@ def transfer(shape: tuple[int, int, int], rounds: int) -> Row:
         ("OpenCL", "opencl", Memory.HOST),
         ("OpenCL page-locked", "opencl", Memory.PAGE_LOCKED),
     ):
-        job = Job(case, image, device, memory)
+        job = Job.of_filter(case, image, device, memory)
         require_right(case, image, job.result())
         contenders.append(job.contender(name, Style.WAITED))
     times = race(contenders, rounds, best=False)

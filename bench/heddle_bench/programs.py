@@ -60,7 +60,7 @@ def command_line(name: str, sources: list[Path], rounds: int) -> Row:
         best=False,
     )
     first, second = (
-        cv2.imread(str(folder / sources[-1].name)).astype(int) for folder in (ours, theirs)
+        np.asarray(cv2.imread(str(folder / sources[-1].name)), int) for folder in (ours, theirs)
     )
     if np.abs(first - second).mean() > 2:
         raise AssertionError(f"Heddle and vips disagree: {name}")
@@ -107,11 +107,11 @@ def measure_memory(device: str, megapixels: int) -> None:
         return -float(cupy.cuda.runtime.memGetInfo()[0]) / 2**20
 
     # Starts the device and compiles, on an image too narrow to need much memory.
-    Job(case, np.ascontiguousarray(image[:, :900]), device, Memory.HOST)
+    Job.of_filter(case, np.ascontiguousarray(image[:, :900]), device, Memory.HOST)
     gpu_before = gpu_megabytes()
     Path("/proc/self/clear_refs").write_text("5")
     before = resident_megabytes("VmRSS")
-    job = Job(case, image, device, Memory.HOST)
+    job = Job.of_filter(case, image, device, Memory.HOST)
     seconds = min(job.time(Style.WAITED, 1) for _ in range(5))
     host = resident_megabytes("VmHWM") - before - job.output.nbytes / 2**20
     print(seconds, max(host, 0), gpu_megabytes() - gpu_before)

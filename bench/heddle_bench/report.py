@@ -4,7 +4,23 @@ import statistics
 from typing import Any
 
 Row = dict[str, Any]
-PEERS = ("OpenCV", "Halide", "NPP", "CuPy", "cuDNN", "plain CUDA", "vips")
+PEERS = (
+    "OpenCV",
+    "Halide",
+    "NPP",
+    "CuPy",
+    "cuDNN",
+    "plain CUDA",
+    "vips",
+    "OpenBLAS",
+    "MKL",
+    "cuBLAS",
+)
+
+
+def row_of(name: str, times: dict[str, float], dropped: list[str]) -> Row:
+    times["floor"] = max(times.pop("copy"), times.pop("peak", 0))
+    return {"case": name, "seconds": times, "dropped": dropped}
 
 
 def fastest_peer(row: Row) -> float | None:
@@ -65,7 +81,9 @@ def chart(suites: dict[str, list[Row]], path: str) -> None:
     matplotlib.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "heddle"})
     from matplotlib import pyplot
 
-    panels = {name: rows for name, rows in suites.items() if name.endswith("grid")}
+    panels = {
+        name: rows for name, rows in suites.items() if name.endswith("grid") and "gemm" not in name
+    }
     drawing, axes = pyplot.subplots(
         1,
         len(panels),

@@ -29,6 +29,8 @@ SIGNATURES: dict[str, tuple[Any, ...]] = {
     "error": (c_char_p,),
     "device_name": (c_char_p, c_char_p),
     "open": (c_void_p, c_char_p, c_char_p, c_char_p, c_void_p, c_void_p, c_void_p, c_int),
+    "open_arrays": (c_void_p, c_char_p, c_char_p, c_char_p, c_char_p, c_void_p, c_void_p, c_int),
+    "fortran": (c_double, c_void_p, c_void_p, c_int64, c_int),
     "close": (None, c_void_p),
     "time": (c_double, c_void_p, c_int, c_int, c_void_p),
     "fetch": (c_int, c_void_p),
@@ -56,18 +58,35 @@ def call(name: str, *arguments: object) -> Any:
 
 
 class Job:
-    """One pipeline with its input and output, compiled and run once."""
+    """One op with its arrays, compiled and run once."""
 
-    def __init__(self, case: Case, image: Image, device: str, memory: Memory) -> None:
-        self.handle = None
-        self.image = image
-        self.output = np.empty((*image.shape[:2], case.output_shape[2]), DTYPES[case.dtype])
+    def __init__(self, handle: int, inputs: object, output: Image) -> None:
+        self.handle = handle
+        self.inputs = inputs
+        self.output = output
         self.queuing = c_double()
+
+    @classmethod
+    def of_filter(cls, case: Case, image: Image, device: str, memory: Memory) -> "Job":
+        output = np.empty((*image.shape[:2], case.output_shape[2]), DTYPES[case.dtype])
         texts = (text.encode() for text in (device, case.text, case.dtype))
         extents = (c_int64 * 3)(*image.shape)
-        self.handle = call(
-            "open", *texts, extents, image.ctypes.data, self.output.ctypes.data, memory
+        return cls(
+            call("open", *texts, extents, image.ctypes.data, output.ctypes.data, memory),
+            image,
+            output,
         )
+
+    @classmethod
+    def of_arrays(
+        cls, op: str, device: str, arrays: tuple[Image, ...], form: str, memory: Memory
+    ) -> "Job":
+        """The arrays are dense, of one type, and the output last."""
+        dtype = f"{arrays[0].dtype.kind}{8 * arrays[0].itemsize}"
+        texts = (text.encode() for text in (device, op, dtype, form))
+        extents = (c_int64 * 9)(*(n for array in arrays for n in (1, 1, *array.shape)[-3:]))
+        addresses = (c_void_p * 3)(*(array.ctypes.data for array in arrays))
+        return cls(call("open_arrays", *texts, extents, addresses, memory), arrays, arrays[-1])
 
     def __del__(self) -> None:
         call("close", self.handle)
@@ -87,7 +106,7 @@ def require_right(case: Case, image: Image, result: Image) -> None:
     """The reference is slow, so it checks two corners, whose bits the whole result must share."""
     halo, side = case.halo, 2 * case.halo + 96
     for edge, inside in ((slice(side), slice(96)), (slice(-side, None), slice(-96, None))):
-        crop = Job(case, np.ascontiguousarray(image[edge, edge]), "cpu", Memory.HOST)
+        crop = Job.of_filter(case, np.ascontiguousarray(image[edge, edge]), "cpu", Memory.HOST)
         kept = slice(halo, -halo) if case.border == "wrap" else inside
         same = np.array_equal(crop.output[kept, kept], result[edge, edge][kept, kept])
         if call("verify", crop.handle) or not same:
@@ -109,5 +128,5 @@ def copy_floors(byte_count: int) -> list[Contender]:
     ]
 
 
-def peak_floor(case: Case) -> Contender:
-    return Contender("peak", lambda calls: calls * case.operations / float(call("peak_rate")))
+def peak_floor(operations: float) -> Contender:
+    return Contender("peak", lambda calls: calls * operations / float(call("peak_rate")))
