@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
 project(heddle VERSION 0.1.0 LANGUAGES CXX
-  DESCRIPTION "Image filters and linear algebra on the CPU, CUDA and OpenCL")
+  DESCRIPTION "Image filters, linear algebra and sorts on the CPU, CUDA and OpenCL")
 
 option(BUILD_TESTING "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(HEDDLE_BENCHMARKS "Build the benchmarks" ${BUILD_TESTING})

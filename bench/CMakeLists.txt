@@ -8,3 +8,13 @@ target_compile_options(heddle_bench_shim PRIVATE -ffp-contract=fast)
 
 add_custom_target(heddle_bench)
 add_dependencies(heddle_bench heddle_bench_shim heddle_cli heddle_plugins)
+
+find_package(Boost QUIET)
+find_package(OpenCL QUIET)
+find_package(hwy REQUIRED)
+if(Boost_FOUND AND OpenCL_FOUND)
+  add_library(heddle_sort_peers MODULE EXCLUDE_FROM_ALL sort_peers.cpp)
+  target_link_libraries(heddle_sort_peers
+    PRIVATE Boost::headers OpenCL::OpenCL TBB::tbb hwy::hwy hwy::hwy_contrib)
+  add_dependencies(heddle_bench heddle_sort_peers)
+endif()

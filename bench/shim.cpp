@@ -69,6 +69,11 @@ View placed_input(Job& job, const Device& device, Memory memory, const View& hos
   return input;
 }
 
+View row(const View& array, std::int64_t index) {
+  return {
+      array.slice(1, index, 1).location(), array.dtype(), {array.shape()[2]}, {array.strides()[2]}};
+}
+
 void choose_op(Job& job, std::string_view op, std::string_view form, const View& x, const View& y) {
   const View out = job.output;
   for (const Elementwise kind : {Elementwise::add, Elementwise::axpy}) {
@@ -81,6 +86,13 @@ void choose_op(Job& job, std::string_view op, std::string_view form, const View&
     job.call = [=](Queue& queue) { reduce(queue, kind, x, y, out); };
     job.check = [=, &job] { return verify(kind, x, y, sum(job.queue, out)); };
   }
+  const View first = row(out, 0);
+  const View last = row(out, out.shape()[1] - 1);
+  const View keys = row(x, 0);
+  const View values = row(y, 0);
+  if (op == "scan") job.call = [=](Queue& queue) { scan(queue, keys, first); };
+  if (op == "keys") job.call = [=](Queue& queue) { sort(queue, keys, first); };
+  if (op == "pairs") job.call = [=](Queue& queue) { sort(queue, keys, values, first, last); };
   if (job.call) return;
   const auto transpose = [&](int i) {
     return form[i] == 'T' ? Transpose::transpose : Transpose::none;
@@ -151,8 +163,8 @@ Job* bench_open(const char* id, const char* text, const char* type, const std::i
   });
 }
 
-/// `op` is a vector op, or an engine for a product whose `form` is such as "NT". The arrays are two
-/// inputs and the output, dense, with three extents each.
+/// `op` is a vector op, a SortCase's op, or an engine for a product whose `form` is such as "NT".
+/// The arrays are two inputs and the output, dense, with three extents each.
 Job* bench_open_arrays(const char* id, const char* op, const char* type, const char* form,
                        const std::int64_t* extents, void** arrays, Memory memory) {
   return guarded<Job*>(nullptr, [&] {

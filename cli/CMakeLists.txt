@@ -4,7 +4,8 @@ find_package(nlohmann_json REQUIRED)
 # An object library, because the tests also link it against deliberately wrong ops.
 add_library(heddle_commands OBJECT
   arguments.cpp arrays.cpp compare.cpp console.cpp demo.cpp devices.cpp difference.cpp filter.cpp
-  gemm.cpp jobs.cpp json.cpp main.cpp outputs.cpp runner.cpp test_picture.cpp trace.cpp vector.cpp)
+  gemm.cpp jobs.cpp json.cpp main.cpp outputs.cpp runner.cpp sort.cpp test_picture.cpp
+  trace.cpp vector.cpp)
 target_link_libraries(heddle_commands
   PUBLIC heddle fmt::fmt Threads::Threads
   PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)

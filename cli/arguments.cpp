@@ -118,6 +118,41 @@ void declare(CLI::App& command, ProductOptions& options) {
   add_compute(command, options.compute);
 }
 
+void add_output(CLI::App& command, std::filesystem::path& output, const char* help) {
+  add_text(command, "-o,--output", output, help)->type_name("FILE")->required();
+}
+
+void declare(CLI::App& command, SortCommand& options) {
+  add_text(command, "keys", options.keys, "One row or column of numbers")->required();
+  add_output(command, options.output, "For the sorted keys");
+  command.add_flag("--descending", options.order.descending, "Equal keys still keep their order");
+  auto* values = add_text(command, "--values", options.values, "One for each key, to move with it")
+                     ->type_name("FILE");
+  values->needs(add_text(command, "--values-out", options.values_output, "For the moved values")
+                    ->type_name("FILE")
+                    ->needs(values));
+  add_text(command, "--indices-out", options.indices_output, "For where each sorted key came from")
+      ->type_name("FILE");
+  add_compute(command, options.compute);
+}
+
+void declare(CLI::App& command, ScanCommand& options) {
+  add_text(command, "input", options.input, "One row or column of numbers")->required();
+  add_output(command, options.output, "For the sums");
+  command.add_flag("--inclusive", options.inclusive, "Each sum takes in its own element");
+  add_compute(command, options.compute);
+}
+
+void declare(CLI::App& command, BoundsCommand& options) {
+  add_text(command, "sorted", options.sorted, "Keys in ascending order")->required();
+  command.add_option("--buckets", options.buckets, "Look up the keys 0 to N-1")
+      ->check(CLI::Range(std::int64_t{0}, std::int64_t{1} << 40).description(""))
+      ->type_name("N")
+      ->required();
+  add_output(command, options.output, "For 3 x N: the lower bound, upper bound and count of each");
+  add_compute(command, options.compute);
+}
+
 void declare(CLI::App& command, CompareOptions& options) {
   add_text(command, "a", options.a, "An image or array")->required();
   add_text(command, "b", options.b, "Another of the same shape")->required();
@@ -149,7 +184,7 @@ void add_command(CLI::App& app, const char* name, const char* help, Status& stat
 }  // namespace
 
 Status run_command_line(int argc, const char* const* argv) {
-  CLI::App app{"Image filters and linear algebra on the CPU, CUDA and OpenCL", "heddle"};
+  CLI::App app{"Image filters, linear algebra and sorts on the CPU, CUDA and OpenCL", "heddle"};
   app.set_version_flag("--version", fmt::format("heddle {}", version()));
   app.require_subcommand(0, 1);
   Status status = Status::done;
@@ -157,6 +192,9 @@ Status run_command_line(int argc, const char* const* argv) {
   add_command<VectorOptions>(app, "vector", "Combine arrays element by element, or reduce one",
                              status);
   add_command<ProductOptions>(app, "gemm", "Multiply matrices, or a matrix and a vector", status);
+  add_command<SortCommand>(app, "sort", "Sort keys stably, with values or indices", status);
+  add_command<ScanCommand>(app, "scan", "Take prefix sums, and print the total", status);
+  add_command<BoundsCommand>(app, "bounds", "Find where each key lies among sorted ones", status);
   add_command<CompareOptions>(app, "compare", "Count the samples in which two files differ",
                               status);
   add_command<DevicesOptions>(app, "devices", "List the platforms and devices", status);

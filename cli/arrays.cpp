@@ -1,9 +1,11 @@
 #include "arrays.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 
 #include "console.hpp"
 #include "heddle/files.hpp"
@@ -35,59 +37,69 @@ void promote(std::span<View* const> arrays, bool to_complex) {
   for (View* array : arrays) *array = convert(*array, dtype);
 }
 
-double number_in(const ConstView& result) {
-  const double number = result.dtype() == DType::f32
-                            ? *reinterpret_cast<const float*>(result.data())
-                            : *reinterpret_cast<const double*>(result.data());
-  // A NaN's sign differs between devices, and would be printed.
-  return std::isnan(number) ? std::abs(number) : number;
+bool is_line(const Shape& shape) {
+  return std::ranges::count_if(shape.extents(), [](std::int64_t extent) { return extent != 1; }) <=
+         1;
+}
+
+std::string text_of(const ConstView& number) {
+  return visit_real(number.dtype(), [&]<class T>(T value) {
+    std::memcpy(&value, number.data(), sizeof value);
+    // A NaN's sign differs between devices.
+    return std::isnan(value) ? "nan" : fmt::to_string(+value);
+  });
 }
 
 ArrayJob::ArrayJob(const ComputeOptions& options, std::vector<std::filesystem::path> inputs,
-                   std::optional<std::filesystem::path> output)
+                   const std::vector<std::optional<std::filesystem::path>>& outputs)
     : options_(options),
       inputs_(std::move(inputs)),
-      output_(std::move(output)),
       trace_(options.trace),
       runner_(options, trace_) {
   Claims claims;
-  for (const auto& input : inputs_) claims.add(input, "an input");
-  if (output_) {
-    require_place_for(*output_);
-    require_format_for(*output_, std::nullopt);
-    claims.add(*output_, "the output");
+  for (const auto& output : outputs) {
+    if (!output) continue;
+    require_place_for(*output);
+    require_format_for(*output, std::nullopt);
+    claims.add_output(*output, "an output");
   }
+  for (const auto& input : inputs_) claims.add(input, "an input");
   if (options.trace) {
     require_place_for(*options.trace);
     claims.add_output(*options.trace, "the trace");
   }
 }
 
-Status ArrayJob::finish(const View& result, const std::function<Event(Queue&)>& call,
+Status ArrayJob::finish(const std::vector<Result>& results, const std::optional<View>& number,
+                        const std::function<Event(Queue&)>& call,
                         const std::function<Verification()>& check,
                         const std::function<void()>& prepare) {
-  const std::vector pages{Page{result, {}, {}}};
-  if (output_) require_writable(*output_, pages);
+  std::vector<std::string> names;
+  for (const auto& [file, array, dtype] : results) {
+    require_writable(file,
+                     {Page{View{array.location(), dtype, array.shape(), array.strides()}, {}, {}}});
+    names.push_back(file.string());
+  }
   Outcome outcome = runner_.run(inputs_.front(), call, prepare);
   const auto mismatch = runner_.check(inputs_.front(), outcome, check);
   if (mismatch) {
     complain(fmt::format("{}: {}{}", inputs_.front().string(), *mismatch,
-                         output_ ? fmt::format("\n{} was not written", output_->string()) : ""));
-  } else if (output_) {
+                         results.empty() ? "" : "\nNothing was written"));
+  } else if (!results.empty()) {
     const auto start = Clock::now();
-    write_file(*output_, pages);
-    trace_.add_step("write", *output_, start);
+    std::vector<std::pair<std::filesystem::path, std::vector<Page>>> files;
+    for (const auto& [file, array, dtype] : results)
+      files.push_back({file, {Page{convert(array, dtype), {}, {}}}});
+    write_files(files);
+    trace_.add_step("write", results.front().file, start);
   }
   trace_.write();
-  const auto value = output_ ? std::nullopt : std::optional{number_in(result)};
+  const auto value = number ? std::optional{text_of(*number)} : std::nullopt;
   if (options_.json) {
     fmt::print("{}", to_json(outcome, value));
-  } else if (value && !mismatch) {
-    // The shortest digits that give the value back in its own type.
-    fmt::print("{}\n", result.dtype() == DType::f32 ? fmt::to_string(static_cast<float>(*value))
-                                                    : fmt::to_string(*value));
   } else if (!mismatch) {
-    fmt::print("{}: {}\n", output_->string(), to_string(outcome));
+    fmt::print("{}\n",
+               value.value_or(fmt::format("{}: {}", fmt::join(names, ", "), to_string(outcome))));
   }
   return mismatch ? Status::results_differ : Status::done;
 }

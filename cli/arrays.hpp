@@ -1,4 +1,4 @@
-// What the commands on whole arrays share: reading their operands, and ending with one result.
+// What the commands on whole arrays share: reading their operands, and writing their results.
 #pragma once
 
 #include <filesystem>
@@ -16,30 +16,40 @@ View read_array(const std::filesystem::path& file, Trace& trace);
 /// Converts all to the narrowest floating-point type that holds each. Integers count as f64.
 void promote(std::span<View* const> arrays, bool to_complex = false);
 
-/// One computation of a command that has one result.
+/// Whether only one axis is longer than 1.
+bool is_line(const Shape& shape);
+
+struct Result {
+  std::filesystem::path file;
+  View array;
+  /// To be converted to before it is written.
+  DType dtype = array.dtype();
+};
+
+/// The one computation of a command.
 class ArrayJob {
  public:
-  /// Refuses an output or a trace that cannot be written, and opens the device.
+  /// Refuses outputs or a trace that cannot be written, and opens the device.
   ArrayJob(const ComputeOptions& options, std::vector<std::filesystem::path> inputs,
-           std::optional<std::filesystem::path> output);
+           const std::vector<std::optional<std::filesystem::path>>& outputs);
 
   [[nodiscard]] View read(std::size_t input) { return read_array(inputs_[input], trace_); }
 
-  /// Runs, checks, and writes `result` to the output, or prints it if there is none. `prepare`
-  /// comes before each repeat, untimed.
-  Status finish(const View& result, const std::function<Event(Queue&)>& call,
+  /// Runs, checks, writes the results, and prints the one element of `number` if there is one.
+  /// `prepare` comes before each repeat, untimed.
+  Status finish(const std::vector<Result>& results, const std::optional<View>& number,
+                const std::function<Event(Queue&)>& call,
                 const std::function<Verification()>& check,
                 const std::function<void()>& prepare = {});
 
  private:
   const ComputeOptions& options_;
   std::vector<std::filesystem::path> inputs_;
-  std::optional<std::filesystem::path> output_;
   Trace trace_;
   Runner runner_;
 };
 
-/// The one element of an f32 or f64 view.
-double number_in(const ConstView& result);
+/// The shortest digits that give a view's one element back.
+std::string text_of(const ConstView& number);
 
 }  // namespace heddle::cli

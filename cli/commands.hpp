@@ -8,6 +8,7 @@
 
 #include "heddle/dtype.hpp"
 #include "heddle/gemm.hpp"
+#include "heddle/sort.hpp"
 #include "status.hpp"
 
 namespace heddle::cli {
@@ -49,6 +50,30 @@ struct ProductOptions {
   GemmOptions product;
 };
 
+struct SortCommand {
+  ComputeOptions compute;
+  std::filesystem::path keys;
+  std::filesystem::path output;
+  std::optional<std::filesystem::path> values;
+  std::optional<std::filesystem::path> values_output;
+  std::optional<std::filesystem::path> indices_output;
+  SortOptions order;
+};
+
+struct ScanCommand {
+  ComputeOptions compute;
+  std::filesystem::path input;
+  std::filesystem::path output;
+  bool inclusive = false;
+};
+
+struct BoundsCommand {
+  ComputeOptions compute;
+  std::filesystem::path sorted;
+  std::filesystem::path output;
+  std::int64_t buckets = 0;
+};
+
 struct CompareOptions {
   std::filesystem::path a;
   std::filesystem::path b;
@@ -72,6 +97,9 @@ struct DevicesOptions {
 Status run(const FilterOptions& options);
 Status run(const VectorOptions& options);
 Status run(const ProductOptions& options);
+Status run(const SortCommand& options);
+Status run(const ScanCommand& options);
+Status run(const BoundsCommand& options);
 Status run(const CompareOptions& options);
 Status run(const DemoOptions& options);
 Status run(const DevicesOptions& options);

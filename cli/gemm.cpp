@@ -11,7 +11,7 @@ Status run(const ProductOptions& options) {
   const GemmOptions& product = options.product;
   if (product.beta != 0.0 && !options.c) refuse("--beta needs --c, the matrix that it scales");
   ArrayJob job{
-      options.compute, {options.a, options.b, options.c.value_or(options.a)}, options.output};
+      options.compute, {options.a, options.b, options.c.value_or(options.a)}, {options.output}};
   View a = job.read(0);
   View b = job.read(1);
   View c = options.c ? job.read(2) : View{};
@@ -25,8 +25,8 @@ Status run(const ProductOptions& options) {
     b = b.reshape({k});
   const Shape shape = product_shape(a.shape(), b.shape(), product);
   if (options.c && c.shape() != shape) {
-    const bool same_line = c.shape().size() == shape[0] && shape.size() == shape[0] &&
-                           (c.shape()[0] == 1 || c.shape()[0] == shape[0]) && c.is_dense();
+    const bool same_line =
+        is_line(c.shape()) && is_line(shape) && c.shape().size() == shape.size() && c.is_dense();
     if (!same_line)
       refuse("{} is {}, but the product is {}", options.c->string(), to_string(c.shape()),
              to_string(shape));
@@ -35,7 +35,7 @@ Status run(const ProductOptions& options) {
 
   const View result = allocate(a.dtype(), shape);
   return job.finish(
-      result,
+      {{options.output, result}}, {},
       [&](Queue& queue) {
         return shape.rank() == 1 ? gemv(queue, a, b, result, product)
                                  : gemm(queue, a, b, result, product);

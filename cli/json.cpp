@@ -2,7 +2,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include <cmath>
 #include <map>
 
 #include "demo.hpp"
@@ -78,10 +77,10 @@ std::string to_json(const FilterReport& report) {
   return text_of(value);
 }
 
-std::string to_json(const Outcome& outcome, std::optional<double> value) {
+std::string to_json(const Outcome& outcome, const std::optional<std::string>& number) {
   Json report = json_of(outcome);
-  // JSON has no number for these.
-  if (value) report["value"] = std::isfinite(*value) ? Json(*value) : Json(fmt::to_string(*value));
+  // JSON has no number for NaN and infinity.
+  if (number) report["value"] = Json::accept(*number) ? Json::parse(*number) : Json(*number);
   return text_of(report);
 }
 

@@ -20,7 +20,7 @@ struct TraceSpan;
 
 std::string to_json(const std::vector<Device>& devices);
 std::string to_json(const FilterReport& report);
-std::string to_json(const Outcome& outcome, std::optional<double> value);
+std::string to_json(const Outcome& outcome, const std::optional<std::string>& number);
 std::string to_json(const DemoReport& report);
 std::string to_json(const Difference& difference, bool passed);
 /// In Chrome's trace format.

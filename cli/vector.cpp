@@ -1,9 +1,8 @@
 // heddle vector
 #include "heddle/vector.hpp"
 
-#include <algorithm>
-
 #include "arrays.hpp"
+#include "heddle/files.hpp"
 
 namespace heddle::cli {
 namespace {
@@ -14,10 +13,6 @@ std::optional<Kind> kind_named(std::string_view name, Kind last) {
     if (name_of(static_cast<Kind>(i)) == name) return static_cast<Kind>(i);
   }
   return std::nullopt;
-}
-
-bool is_line(const Shape& shape) {
-  return std::ranges::count(shape.extents(), shape.size()) > 0 || shape.size() == 1;
 }
 
 /// A table has two axes even if it is one row or column, so those match any vector of their length.
@@ -45,19 +40,23 @@ Status run(const VectorOptions& options) {
   if (reduction && options.output) refuse("{} prints its result, and takes no -o", options.op);
   if (options.alpha && map != Elementwise::axpy) refuse("only axpy takes --alpha");
 
-  ArrayJob job{options.compute, {options.x, options.y.value_or(options.x)}, options.output};
+  ArrayJob job{options.compute, {options.x, options.y.value_or(options.x)}, {options.output}};
   View x = job.read(0);
   View y = binary ? shaped_as(x, job.read(1), options) : x;
   promote(std::span<View* const>{std::array{&x, &y}}.first(binary ? 2 : 1));
   const View result = allocate(x.dtype(), map ? x.shape() : Shape{});
   if (reduction) {
     return job.finish(
-        result, [&](Queue& queue) { return reduce(queue, *reduction, x, y, result); },
-        [&] { return verify(*reduction, x, y, number_in(result)); });
+        {}, result, [&](Queue& queue) { return reduce(queue, *reduction, x, y, result); },
+        [&] {
+          return verify(*reduction, x, y,
+                        *reinterpret_cast<const double*>(convert(result, DType::f64).data()));
+        });
   }
   const double alpha = options.alpha.value_or(1);
   return job.finish(
-      result, [&](Queue& queue) { return elementwise(queue, *map, x, y, result, alpha); },
+      {{*options.output, result}}, {},
+      [&](Queue& queue) { return elementwise(queue, *map, x, y, result, alpha); },
       [&] { return verify(*map, x, y, result, alpha); });
 }
 

@@ -1,4 +1,4 @@
-foreach(name edges two_devices)
+foreach(name edges particles two_devices)
   add_executable(example_${name} ${name}.cpp)
   target_link_libraries(example_${name} PRIVATE heddle::heddle)
   add_dependencies(example_${name} heddle_plugins)

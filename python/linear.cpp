@@ -1,9 +1,8 @@
-#include "linear.hpp"
-
 #include <nanobind/stl/complex.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string_view.h>
 
+#include "bindings.hpp"
 #include "buffer.hpp"
 #include "heddle/gemm.hpp"
 #include "heddle/vector.hpp"

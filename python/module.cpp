@@ -8,10 +8,10 @@
 
 #include <memory>
 
+#include "bindings.hpp"
 #include "buffer.hpp"
 #include "gil.hpp"
 #include "heddle/heddle.hpp"
-#include "linear.hpp"
 #include "queues.hpp"
 
 namespace heddle::python {
@@ -83,6 +83,7 @@ NB_MODULE(_native, module) {
   bind_errors(module);
   bind_device(module);
   bind_linear_algebra(module);
+  bind_sorts(module);
   nb::class_<Pipeline>(module, "Pipeline").def("output_shape", output_shape);
   module.def("parse", [](std::string_view text) {
     return without_gil([&] { return Pipeline::parse(text); });

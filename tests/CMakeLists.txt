@@ -26,7 +26,8 @@ function(heddle_oclgrind_test name program filter)
 endfunction()
 
 find_package(hwy REQUIRED)
-add_library(heddle_test_support STATIC support/devices.cpp support/guarded_array.cpp)
+add_library(heddle_test_support STATIC support/devices.cpp support/guarded_array.cpp
+  support/numeric_cases.cpp)
 target_compile_options(heddle_test_support PRIVATE -O1)
 target_include_directories(heddle_test_support PRIVATE .)
 target_link_libraries(heddle_test_support PUBLIC heddle heddle_runtime_headers GTest::gtest)
@@ -34,6 +35,7 @@ target_link_libraries(heddle_test_support PUBLIC heddle heddle_runtime_headers G
 add_subdirectory(library)
 add_subdirectory(linear)
 add_subdirectory(blas)
+add_subdirectory(sort)
 add_subdirectory(io)
 add_subdirectory(text)
 if(HEDDLE_CLI)

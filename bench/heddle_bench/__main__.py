@@ -8,7 +8,18 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from . import cases, filters, launches, linear, linear_cases, programs, report, shim
+from . import (
+    cases,
+    filters,
+    launches,
+    linear,
+    linear_cases,
+    programs,
+    report,
+    shim,
+    sort_cases,
+    sorts,
+)
 
 
 def suites(
@@ -28,7 +39,13 @@ def suites(
     grid = cases.grid(options.seed, options.count)
     on_cpu, on_gpu = partial(linear.multiply, "cpu"), partial(linear.multiply, "cuda")
     products = partial(linear_cases.grid, options.seed, options.count)
+    sort_grid = sort_cases.grid(options.seed, options.count)
+    cpu_sort, gpu_sort = partial(sorts.compare, "cpu"), partial(sorts.compare, "cuda")
     return {
+        "cpu-sort": ("us", each(cpu_sort, sort_cases.NAMED["cpu"])),
+        "cpu-sort-grid": ("us", each(cpu_sort, sort_grid)),
+        "gpu-sort": ("us", each(gpu_sort, sort_cases.NAMED["gpu"])),
+        "gpu-sort-grid": ("us", each(gpu_sort, sort_grid)),
         "cpu-gemm": ("us", each(on_cpu, linear_cases.NAMED["cpu"])),
         "cpu-gemm-grid": ("us", each(on_cpu, products((16, 4096), 2e10))),
         "cpu-vector": ("us", each(partial(linear.vector, "cpu"), linear_cases.vector_ops(1 << 25))),

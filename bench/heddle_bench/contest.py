@@ -92,6 +92,8 @@ def race(
             rivals = [
                 min(s) for other, s in samples.items() if s and other.split("/")[0] == library
             ]
+            if once[name] == 1 and min(once.values()) < 0.3 and round_index >= 1:
+                continue
             if round_index >= 2 and (
                 min(samples[name]) > 0.5 or min(samples[name]) > 1.5 * min(rivals)
             ):

@@ -1,15 +1,12 @@
 """What a call costs apart from its arithmetic: launches, and transfers of host data."""
 
 import ctypes
-import functools
 import statistics
-import subprocess
-import tempfile
 from collections.abc import Callable, Iterator
-from pathlib import Path
 
 import numpy as np
 
+from . import nvcc
 from .cases import SMALL, Case, window
 from .contest import Contender, looped, race
 from .report import Row
@@ -18,16 +15,8 @@ from .shim import Job, Memory, Style, require_right
 CALLS = 1000
 
 
-@functools.cache
 def plain_cuda() -> Callable[[int, int], float]:
-    with tempfile.TemporaryDirectory() as folder:
-        library = f"{folder}/launch.so"
-        source = Path(__file__).with_name("launch.cu")
-        subprocess.run(
-            ["nvcc", "-O2", "-arch=native", "-shared", "-Xcompiler=-fPIC", source, "-o", library],
-            check=True,
-        )
-        function = ctypes.CDLL(library).time_launches
+    function = nvcc.library("launch").time_launches
     function.restype = ctypes.c_double
     return function
 

@@ -15,11 +15,18 @@ PEERS = (
     "OpenBLAS",
     "MKL",
     "cuBLAS",
+    "NumPy",
+    "vqsort",
+    "Boost.Sort",
+    "std::sort",
+    "std::stable_sort",
+    "CUB",
 )
 
 
 def row_of(name: str, times: dict[str, float], dropped: list[str]) -> Row:
-    times["floor"] = max(times.pop("copy"), times.pop("peak", 0))
+    if "copy" in times:
+        times["floor"] = max(times.pop("copy"), times.pop("peak", 0))
     return {"case": name, "seconds": times, "dropped": dropped}
 
 
@@ -81,9 +88,7 @@ def chart(suites: dict[str, list[Row]], path: str) -> None:
     matplotlib.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "heddle"})
     from matplotlib import pyplot
 
-    panels = {
-        name: rows for name, rows in suites.items() if name.endswith("grid") and "gemm" not in name
-    }
+    panels = {name: rows for name, rows in suites.items() if name in ("cpu-grid", "gpu-grid")}
     drawing, axes = pyplot.subplots(
         1,
         len(panels),

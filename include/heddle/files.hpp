@@ -28,6 +28,9 @@ std::vector<Page> read_file(const std::filesystem::path& path);
 /// InputError if it cannot be written or the format cannot hold the pages.
 void write_file(const std::filesystem::path& path, const std::vector<Page>& pages);
 
+/// Likewise for files that belong together. None appears until all have been written out.
+void write_files(const std::vector<std::pair<std::filesystem::path, std::vector<Page>>>& files);
+
 /// Throws what write_file would if the format cannot hold such pages. Reads no sample.
 void require_writable(const std::filesystem::path& path, const std::vector<Page>& pages);
 

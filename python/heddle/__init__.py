@@ -1,10 +1,11 @@
-"""Image filters and linear algebra on the CPU, CUDA and OpenCL."""
+"""Image filters, linear algebra and sorts on the CPU, CUDA and OpenCL."""
 
 from . import _native
 from ._filter import filter
 from ._linear import add, axpy, dot, gemm, gemv, max, min, mul, norm, sub, sum
 from ._memory import page_locked
 from ._native import Device, DeviceError, Error, InputError
+from ._sort import argsort, bounds, lower_bound, scan, scan_with_total, sort, upper_bound
 
 __all__ = [
     "Device",
@@ -12,19 +13,26 @@ __all__ = [
     "Error",
     "InputError",
     "add",
+    "argsort",
     "axpy",
+    "bounds",
     "devices",
     "dot",
     "filter",
     "gemm",
     "gemv",
+    "lower_bound",
     "max",
     "min",
     "mul",
     "norm",
     "page_locked",
+    "scan",
+    "scan_with_total",
+    "sort",
     "sub",
     "sum",
+    "upper_bound",
 ]
 __version__ = _native.version
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _native
+from ._arguments import device_name
 from ._memory import TYPES_BY_NAME, as_dtype
 from ._native import Device
 
@@ -55,7 +56,7 @@ def filter(
         raise TypeError(f"filter: dtype is {as_dtype(dtype)}, but out holds {out.dtype}")
     if out.dtype not in _SAMPLE_TYPES:
         raise TypeError(f"filter: the result must be uint8, uint16 or float32, not {out.dtype}")
-    _native.filter(parsed, image, out, None if device is None else str(device))
+    _native.filter(parsed, image, out, device_name(device))
     return out
 
 

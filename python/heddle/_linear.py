@@ -4,16 +4,12 @@ Arrays of one floating-point type are read where they lie, whatever their stride
 converted to the narrowest such type that holds them all, with integers counting as float64.
 """
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from . import _native
-from ._native import Device, Elementwise, InputError, Reduction
-
-Array = NDArray[Any]
-Where = str | Device | None
+from ._arguments import Array, Where, device_name
+from ._native import Elementwise, InputError, Reduction
 
 _TYPES = frozenset(map(np.dtype, (np.float32, np.float64, np.complex64, np.complex128)))
 
@@ -40,23 +36,19 @@ def _checked(op: str, out: Array, model: Array) -> Array:
     return out
 
 
-def _name(device: Where) -> str | None:
-    return None if device is None else str(device)
-
-
 def _map(
     op: str, x: ArrayLike, y: ArrayLike, device: Where, out: Array | None, alpha: float = 1.0
 ) -> Array:
     x, y = _operands(op, x, y)
     out = np.empty_like(x) if out is None else _checked(op, out, x)
-    _native.elementwise(_ELEMENTWISE[op], x, y, out, alpha, _name(device))
+    _native.elementwise(_ELEMENTWISE[op], x, y, out, alpha, device_name(device))
     return out
 
 
 def _reduce(op: str, x: ArrayLike, y: ArrayLike | None, device: Where) -> float:
     x = np.asarray(x)
     x, y = _operands(op, x, x if y is None else y)
-    return _native.reduce(_REDUCTIONS[op], x, y, _name(device))
+    return _native.reduce(_REDUCTIONS[op], x, y, device_name(device))
 
 
 _ELEMENTWISE = {kind.name: kind for kind in Elementwise}
@@ -126,7 +118,7 @@ def _multiply(
         raise InputError(f"{op}: beta needs out, the array that it scales")
     else:
         out = np.empty(_native.product_shape(a, b), a.dtype)
-    _native.multiply(a, b, out, options, _name(device))
+    _native.multiply(a, b, out, options, device_name(device))
     return out
 
 

@@ -61,6 +61,28 @@ def product_shape(a: NDArray[Any], b: NDArray[Any], /) -> list[int]: ...
 def multiply(
     a: NDArray[Any], b: NDArray[Any], out: NDArray[Any], options: GemmOptions, device: str | None
 ) -> None: ...
+def sort(
+    keys: NDArray[Any],
+    values: NDArray[Any] | None,
+    sorted_keys: NDArray[Any] | None,
+    sorted_values: NDArray[Any] | None,
+    descending: bool,
+    device: str | None,
+) -> None: ...
+def scan(
+    input: NDArray[Any],
+    sums: NDArray[Any],
+    total: NDArray[Any],
+    inclusive: bool,
+    device: str | None,
+) -> None: ...
+def search(
+    sorted: NDArray[Any],
+    queries: NDArray[Any] | None,
+    counts: NDArray[Any],
+    upper: bool,
+    device: str | None,
+) -> None: ...
 def parse(text: str, /) -> Pipeline: ...
 def filter(
     pipeline: Pipeline, image: NDArray[Any], out: NDArray[Any], device: str | None

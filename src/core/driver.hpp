@@ -77,7 +77,7 @@ struct Launch {
   std::span<const std::byte> arguments;
 };
 
-inline constexpr std::size_t max_kernel_buffers = 4;
+inline constexpr std::size_t max_kernel_buffers = 5;
 
 struct Place {
   const Buffer* buffer;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "core/arithmetic.hpp"
 #include "core/fail.hpp"
 #include "core/strided.hpp"
 
@@ -40,9 +41,10 @@ void simplify(std::initializer_list<ConstView*> views) {
   std::size_t rank = 0;
   for (const std::size_t axis : axis_order(**views.begin())) {
     if (shape[axis] == 1 || shape.size() == 0) continue;
-    const bool merges = rank > 0 && std::ranges::all_of(views, [&](const ConstView* view) {
-      return view->strides()[inner[rank - 1]] == view->strides()[axis] * shape[axis];
-    });
+    const bool merges =
+        rank > 0 && std::ranges::all_of(views, [&](const ConstView* view) {
+          return view->strides()[inner[rank - 1]] == view->strides()[axis] * shape[axis];
+        });
     if (!merges) extents[rank++] = 1;
     extents[rank - 1] *= shape[axis];
     inner[rank - 1] = axis;
@@ -68,7 +70,21 @@ bool is_aligned(const ConstView& view) noexcept {
 bool is_same_view(const ConstView& a, const ConstView& b) noexcept {
   return address_of(a) == address_of(b) && a.on_host() == b.on_host() &&
          (a.on_host() || a.location().memory == b.location().memory) && a.shape() == b.shape() &&
-         a.strides() == b.strides();
+         size_of(a.dtype()) == size_of(b.dtype()) && a.strides() == b.strides();
+}
+
+bool may_share_elements(const ConstView& a, const ConstView& b) noexcept {
+  if (!may_overlap(a, b)) return false;
+  const std::int64_t step = std::abs(a.strides()[0]);
+  if (a.shape().rank() != 1 || b.shape().rank() != 1 || step == 0 ||
+      step != std::abs(b.strides()[0]))
+    return true;
+  const std::int64_t apart = modulo(address_of(b) - address_of(a), step);
+  return apart < size_of(a.dtype()) || apart + size_of(b.dtype()) > step;
+}
+
+bool is_spoilt_by(const ConstView& input, const ConstView& output) noexcept {
+  return may_share_elements(input, output) && !is_same_view(input, output);
 }
 
 ConstView without_repeats(const ConstView& view) {

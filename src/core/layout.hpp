@@ -22,11 +22,21 @@ bool is_aligned(const ConstView& view) noexcept;
 /// Whether the views name the same elements in the same order.
 bool is_same_view(const ConstView& a, const ConstView& b) noexcept;
 
+/// As may_overlap, but false for two members of the same records.
+bool may_share_elements(const ConstView& a, const ConstView& b) noexcept;
+
+/// Whether writing `output` element by element could change what is still to be read of `input`.
+bool is_spoilt_by(const ConstView& input, const ConstView& output) noexcept;
+
 /// With one index left on each axis of stride 0.
 ConstView without_repeats(const ConstView& view);
 
 /// The inverse of without_repeats.
 ConstView repeated(const ConstView& view, const Shape& shape);
+
+inline View as_writable(const ConstView& view) {
+  return {view.location(), view.dtype(), view.shape(), view.strides()};
+}
 
 using Allocate = std::function<View(DType, const Shape&)>;
 

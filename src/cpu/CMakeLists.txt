@@ -1,11 +1,11 @@
 find_package(hwy REQUIRED)
 
-set(kernels gemm_kernels.cpp row_kernels.cpp vector_kernels.cpp)
+set(kernels gemm_kernels.cpp row_kernels.cpp sort_kernels.cpp vector_kernels.cpp)
 heddle_layer(cpu
-  SOURCES backend.cpp box.cpp cblas.cpp filter.cpp gemm.cpp tile.cpp tile_layout.cpp
-    tile_pixels.cpp vector.cpp ${kernels}
+  SOURCES backend.cpp box.cpp cblas.cpp filter.cpp gemm.cpp scan.cpp search.cpp sort.cpp
+    sort_by_vqsort.cpp tile.cpp tile_layout.cpp tile_pixels.cpp vector.cpp ${kernels}
   USES ops
-  LIBRARIES hwy::hwy)
+  LIBRARIES hwy::hwy hwy::hwy_contrib)
 # Kept are AVX2, AVX-512, NEON and plain code. x86 sets without FMA gain nothing over plain code,
 # and vectors of unknown length cannot be held in arrays.
 set_source_files_properties(${kernels} PROPERTIES COMPILE_DEFINITIONS

@@ -32,7 +32,7 @@ double estimate(const Product<T>& p, const GemmKernels<T>& kernels) {
   const auto m = static_cast<double>(p.m), n = static_cast<double>(p.n),
              k = static_cast<double>(p.k);
   const auto lanes = static_cast<double>(std::max<std::int64_t>(kernels.lanes, 1));
-  constexpr double parts = sizeof(T) / sizeof(RealOf<T>);
+  constexpr double parts = ComplexElement<T> ? 2 : 1;
   if (Blocks<T>::takes_dots(p, kernels))
     return m * n * (parts * 1.2 * k / lanes + 12) + (p.b.row_step == 1 ? 0 : 2 * n * k);
   const auto vectors = static_cast<double>(static_cast<std::int64_t>((n - 1) / lanes) + 1);

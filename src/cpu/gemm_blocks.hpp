@@ -10,22 +10,9 @@
 #include "core/arithmetic.hpp"
 #include "cpu/gemm_kernels.hpp"
 #include "cpu/machine.hpp"
-#include "cpu/per_thread.hpp"
-#include "heddle/view.hpp"
+#include "cpu/scratch.hpp"
 
 namespace heddle::cpu {
-
-/// Memory that this thread keeps from call to call, for each `Purpose`.
-template <class T, int Purpose>
-T* thread_memory(std::int64_t count) {
-  struct Held {
-    View bytes;
-  };
-  View& held = per_thread<Held>().bytes;
-  const std::int64_t needed = count * std::int64_t{sizeof(T)};
-  if (held.shape()[0] < needed) held = allocate(DType::u8, {needed});
-  return reinterpret_cast<T*>(held.data());
-}
 
 /// The size of equal parts of `total`, each a multiple of `unit` and about `most` at most.
 inline std::int64_t even_part(std::int64_t total, std::int64_t most, std::int64_t unit = 1) {
@@ -123,9 +110,12 @@ class Blocks {
 
   void multiply_stripe(const Product<T>& p) const {
     T* const tiles_a =
-        packs_a_ ? thread_memory<T, 0>(round_up(height_, kernels_.tile_rows) * depth_) : nullptr;
-    T* const tiles_b =
-        packs_b_ ? thread_memory<T, 1>(round_up(width_, kernels_.tile_columns) * depth_) : nullptr;
+        packs_a_
+            ? thread_memory<T, Scratch::first_block>(round_up(height_, kernels_.tile_rows) * depth_)
+            : nullptr;
+    T* const tiles_b = packs_b_ ? thread_memory<T, Scratch::second_block>(
+                                      round_up(width_, kernels_.tile_columns) * depth_)
+                                : nullptr;
     Lookahead lookahead;
     lookahead.c = cold_ && p.c.column_step == 1 && p.m * p.n * bytes > own_cache_bytes() / 2;
     for (std::int64_t i = 0; i < p.m; i += height_) {
@@ -189,7 +179,7 @@ class Blocks {
       if (first > 0) part.beta = 1;
       Matrix<const T> columns = p.b.from(first, 0);
       if (columns.row_step != 1) {
-        T* const copied = thread_memory<T, 1>(part.k * p.n);
+        T* const copied = thread_memory<T, Scratch::second_block>(part.k * p.n);
         for (std::int64_t j = 0; j < p.n; ++j) {
           for (std::int64_t i = 0; i < part.k; ++i) copied[j * part.k + i] = *columns.at(i, j);
         }

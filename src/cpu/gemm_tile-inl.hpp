@@ -24,7 +24,7 @@ struct Tiles {
   using Real = RealOf<T>;
   using V = hn::Vec<Full<Real>>;
   static constexpr Full<Real> tag{};
-  static constexpr int parts = sizeof(T) / sizeof(Real);
+  static constexpr int parts = ComplexElement<T> ? 2 : 1;
   static constexpr std::int64_t lanes = lanes_of<Real>;
   static constexpr int rows = 6 / parts;
   static constexpr std::int64_t columns = tile_vectors * lanes / parts;
@@ -52,7 +52,8 @@ struct Tiles {
     for (int v = 0; v < Vectors; ++v) {
       scaled[v] = hn::Mul(row[v], hn::Set(tag, std::real(factor)));
       if constexpr (parts == 2) {
-        scaled[v] = hn::MulAdd(with_parts_swapped(row, v), alternating(-factor.imag(), factor.imag(), v), scaled[v]);
+        scaled[v] = hn::MulAdd(with_parts_swapped(row, v),
+                               alternating(-factor.imag(), factor.imag(), v), scaled[v]);
       }
     }
     UNROLL
@@ -61,47 +62,60 @@ struct Tiles {
 
   /// Writes one row of a tile, from its one or two rows of sums.
   template <int Vectors, bool Edge>
-  static HWY_INLINE void finish(const Product<T>& p, V (*sums)[Vectors], T* c, const FirstLanes<Real>& last, std::int64_t count) {
+  static HWY_INLINE void finish(const Product<T>& p, V (*sums)[Vectors], T* c,
+                                const FirstLanes<Real>& last, std::int64_t count) {
     V(&row)[Vectors] = sums[0];
     if constexpr (parts == 2) {
       const Real sign_a = p.conjugate_a ? -1 : 1;
       const Real sign_b = p.conjugate_b ? -1 : 1;
       UNROLL
       for (int v = 0; v < Vectors; ++v) {
-        row[v] = hn::MulAdd(with_parts_swapped(sums[1], v), alternating(-sign_a * sign_b, sign_a, v), hn::Mul(row[v], alternating(1, sign_b, v)));
+        row[v] =
+            hn::MulAdd(with_parts_swapped(sums[1], v), alternating(-sign_a * sign_b, sign_a, v),
+                       hn::Mul(row[v], alternating(1, sign_b, v)));
       }
     }
     if (parts == 1 || p.alpha != T{1}) scale(row, p.alpha);
     if (p.c.column_step != 1) {
       T made[Vectors * lanes / parts];
       UNROLL
-      for (int v = 0; v < Vectors; ++v) hn::StoreU(row[v], tag, reinterpret_cast<Real*>(made) + v * lanes);
+      for (int v = 0; v < Vectors; ++v)
+        hn::StoreU(row[v], tag, reinterpret_cast<Real*>(made) + v * lanes);
       return scatter_row(made, count, p.beta, c, p.c.column_step);
     }
     Real* const out = reinterpret_cast<Real*>(c);
     if (p.beta != T{0}) {
       V old[Vectors];
       UNROLL
-      for (int v = 0; v < Vectors; ++v) old[v] = Edge && v == Vectors - 1 ? last.load(out + v * lanes) : hn::LoadU(tag, out + v * lanes);
+      for (int v = 0; v < Vectors; ++v)
+        old[v] =
+            Edge && v == Vectors - 1 ? last.load(out + v * lanes) : hn::LoadU(tag, out + v * lanes);
       if (p.beta != T{1}) scale(old, p.beta);
       UNROLL
       for (int v = 0; v < Vectors; ++v) row[v] = hn::Add(row[v], old[v]);
     }
     UNROLL
     for (int v = 0; v < Vectors; ++v) {
-      Edge && v == Vectors - 1 ? last.store(row[v], out + v * lanes) : hn::StoreU(row[v], tag, out + v * lanes);
+      Edge&& v == Vectors - 1 ? last.store(row[v], out + v * lanes)
+                              : hn::StoreU(row[v], tag, out + v * lanes);
     }
   }
 
-  static HWY_NOINLINE void scatter_row(const T* made, std::int64_t count, T beta, T* c, std::int64_t step) { scatter(made, count, beta, c, step); }
+  static HWY_NOINLINE void scatter_row(const T* made, std::int64_t count, T beta, T* c,
+                                       std::int64_t step) {
+    scatter(made, count, beta, c, step);
+  }
 
-  static HWY_INLINE void scatter(const T* made, std::int64_t count, T beta, T* c, std::int64_t step) {
-    for (std::int64_t j = 0; j < count; ++j, c += step) *c = beta == T{0} ? made[j] : made[j] + beta * *c;
+  static HWY_INLINE void scatter(const T* made, std::int64_t count, T beta, T* c,
+                                 std::int64_t step) {
+    for (std::int64_t j = 0; j < count; ++j, c += step)
+      *c = beta == T{0} ? made[j] : made[j] + beta * *c;
   }
 
   /// `count` columns, from `b` and `c` on.
   template <int Rows, int Vectors, bool Edge>
-  static HWY_INLINE void make(const Product<T>& p, const T* b, T* c, std::int64_t count, std::int64_t a_ahead = 0) {
+  static HWY_INLINE void make(const Product<T>& p, const T* b, T* c, std::int64_t count,
+                              std::int64_t a_ahead = 0) {
     const FirstLanes<Real> last{count * parts - (Vectors - 1) * lanes};
     V sums[Rows * parts][Vectors];
     UNROLL
@@ -135,13 +149,15 @@ struct Tiles {
     // A copy, because for all the compiler knows the stores change the original.
     const Product<T> own = p;
     UNROLL
-    for (int r = 0; r < Rows; ++r) finish<Vectors, Edge>(own, sums + r * parts, c + r * own.c.row_step, last, count);
+    for (int r = 0; r < Rows; ++r)
+      finish<Vectors, Edge>(own, sums + r * parts, c + r * own.c.row_step, last, count);
   }
 
   template <int Rows, int Vectors = tile_vectors>
   static HWY_INLINE void make_edge(const Product<T>& p, const T* b, T* c, std::int64_t count) {
     if constexpr ((Vectors - 1) * lanes >= parts) {
-      if (count * parts <= (Vectors - 1) * lanes) return make_edge<Rows, Vectors - 1>(p, b, c, count);
+      if (count * parts <= (Vectors - 1) * lanes)
+        return make_edge<Rows, Vectors - 1>(p, b, c, count);
     }
     make<Rows, Vectors, true>(p, b, c, count);
   }
@@ -156,7 +172,8 @@ struct Tiles {
       lookahead.b.step();
       for (int r = 0; lookahead.c && r < Rows; ++r) {
         UNROLL
-        for (int at = 0; at < columns; at += 64 / sizeof(T)) __builtin_prefetch(c + r * p.c.row_step + columns - 1 - at, 1);
+        for (int at = 0; at < columns; at += 64 / sizeof(T))
+          __builtin_prefetch(c + r * p.c.row_step + columns - 1 - at, 1);
       }
       make<Rows, tile_vectors, false>(p, b, c, columns, lookahead.next_a + ahead * p.a.row_step);
       b += p.b.column_step;

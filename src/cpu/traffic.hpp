@@ -10,9 +10,7 @@
 #include <cstring>
 #include <utility>
 
-#if defined(__x86_64__)
-#include <emmintrin.h>
-#endif
+#include "cpu/scratch.hpp"
 
 namespace heddle::cpu {
 
@@ -34,9 +32,7 @@ class Traffic {
   /// Until this, other threads may not see what write() wrote.
   void finish() noexcept {
     next_round(0);
-#if defined(__x86_64__)
-    _mm_sfence();
-#endif
+    finish_streaming();
   }
 
   void fetch(const std::byte* first, std::int64_t bytes) noexcept {
@@ -83,14 +79,7 @@ class Traffic {
   [[gnu::always_inline]] void write_lines(std::int64_t lines) noexcept {
     auto [from, to, end] = writes_[writes_left_ - 1];
     for (; lines > 0 && to != end; --lines, from += line_bytes, to += line_bytes) {
-#if defined(__x86_64__)
-      for (int i = 0; i < 4; ++i) {
-        _mm_stream_si128(reinterpret_cast<__m128i*>(to) + i,
-                         _mm_loadu_si128(reinterpret_cast<const __m128i*>(from) + i));
-      }
-#else
-      std::memcpy(to, from, line_bytes);
-#endif
+      stream_lines(from, to, line_bytes);
     }
     writes_[writes_left_ - 1] = {from, to, end};
     if (to == end) --writes_left_;

@@ -53,7 +53,8 @@ void DeviceCopy::arrange(const Shape& shape, DType dtype, const Region& source,
   a.extents[0] = stretch / piece;
   a.source_strides[0] = a.target_strides[0] = piece;
   a.count *= a.extents[0];
-  structure_ = {piece, rank, structure_.fill, a.count >= std::int64_t{1} << 31};
+  const std::int64_t per_element = structure_.fill ? ceil_div(size_of(dtype), piece) : 1;
+  structure_ = {piece, per_element, rank, structure_.fill, a.count >= std::int64_t{1} << 31};
 }
 
 bool DeviceCopy::is_plain() const noexcept { return structure_.rank == 1 && !structure_.fill; }
@@ -69,6 +70,7 @@ std::string DeviceCopy::source(const Structure& structure, driver::Dialect diale
       .define("Index", structure.huge ? "u64" : "u32")
       .define("RANK", structure.rank)
       .define("FILL", structure.fill)
+      .define("PIECES_PER_ELEMENT", structure.pieces_per_element)
       .define("PIECES_PER_THREAD", pieces_per_thread)
       .include("copy")
       .text();

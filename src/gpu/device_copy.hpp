@@ -21,6 +21,8 @@ class DeviceCopy {
   /// What a copy kernel is compiled for.
   struct Structure {
     std::int64_t piece_bytes;
+    /// More than one where a fill's target is not aligned.
+    std::int64_t pieces_per_element;
     int rank;
     bool fill;
     bool huge;

@@ -10,6 +10,7 @@
 #include "gpu/filter_program.hpp"
 #include "gpu/gemm.hpp"
 #include "gpu/host_bands.hpp"
+#include "gpu/primitives.hpp"
 #include "gpu/residence.hpp"
 #include "gpu/vector.hpp"
 
@@ -17,7 +18,7 @@ namespace heddle::gpu {
 namespace {
 
 bool is_resident(const Op& op) {
-  return std::ranges::none_of(views_of(op),
+  return std::ranges::none_of(views_of(op).all(),
                               [](const ConstView* view) { return view && view->on_host(); });
 }
 
@@ -28,7 +29,7 @@ std::size_t signature_of(const Op& op) {
     sum = (sum ^ static_cast<std::size_t>(value)) * 0x100000001b3;
   };
   if (const auto* gemm = std::get_if<GemmOp>(&op)) mix(gemm->engine);
-  for (const ConstView* view : views_of(op)) {
+  for (const ConstView* view : views_of(op).all()) {
     for (std::size_t axis = 0; view && axis < view->shape().rank(); ++axis) {
       mix(view->shape()[axis]);
       mix(view->strides()[axis] + static_cast<int>(view->dtype()));
@@ -105,7 +106,7 @@ class GpuExecutor final : public Executor {
 
  private:
   void run_in(const Op& op, Workspace& workspace, Trace* trace) {
-    if (views_of(op)[0]->shape().size() == 0) return;
+    if (is_empty(op)) return;
     std::visit([&](const auto& alternative) { run_op(alternative, workspace, trace); }, op);
     if (std::holds_alternative<FilterOp>(op)) return;
     constexpr std::size_t max_signatures = 4096;
@@ -122,12 +123,9 @@ class GpuExecutor final : public Executor {
           run_op(CopyOp{source, target}, workspace, trace);
         }};
     const Launcher launcher{device_, workspace, shelf_, stager, trace};
-    Whole resident = op;
-    const auto inputs = resident.inputs();
-    if (!op.output.on_host() && std::ranges::none_of(inputs, &ConstView::on_host))
-      return gpu::run(op, launcher);
-    run_resident(backend_, launcher, resident.output, op.reads_output(), inputs,
-                 [&] { gpu::run(resident, launcher); });
+    Op resident = op;
+    run_resident(backend_, launcher, resident,
+                 [&] { gpu::run(std::get<Whole>(resident), launcher); });
   }
 
   View temporary(DType dtype, const Shape& shape, Workspace& workspace) {

@@ -1,5 +1,7 @@
 #include "gpu/launcher.hpp"
 
+#include "core/arithmetic.hpp"
+
 namespace heddle::gpu {
 
 std::string KernelForm::source(driver::Dialect dialect) const {
@@ -23,6 +25,11 @@ const driver::Kernel& KernelShelf::get(const KernelForm& form, Resources& device
   const driver::Kernel*& kernel = kernels_[form];
   if (!kernel) kernel = &device.kernels.get(form.source(device.context->traits().dialect), trace);
   return *kernel;
+}
+
+void Launcher::clear(const driver::Buffer& buffer, std::int64_t bytes) const {
+  const KernelForm form{{"clear"}, threads(256)};
+  launch(form, ceil_div(bytes / 4, form.threads), {&buffer}, bytes / 4);
 }
 
 BufferPool::Lease Launcher::scratch(std::int64_t bytes) const {

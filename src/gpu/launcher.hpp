@@ -18,7 +18,7 @@ namespace heddle::gpu {
 /// All that a kernel's source depends on. Every text is a literal.
 struct KernelForm {
   /// Each is included in turn. The last names the kernel.
-  std::array<std::string_view, 5> files;
+  std::array<std::string_view, 6> files;
   int threads;
   std::int64_t local_bytes = 0;
   int min_groups = 1;
@@ -65,9 +65,27 @@ struct Launcher {
                                 std::bit_floor(static_cast<unsigned>(device.info.max_group_size))));
   }
 
+  [[nodiscard]] bool is_cuda() const noexcept {
+    return device.context->traits().dialect == driver::Dialect::cuda;
+  }
+
+  /// Zeroes the first `bytes`, a multiple of 4.
+  void clear(const driver::Buffer& buffer, std::int64_t bytes) const;
+
   /// Memory for this op alone.
   [[nodiscard]] BufferPool::Lease scratch(std::int64_t bytes) const;
 };
+
+/// Elements at a constant distance, in bytes.
+struct Line {
+  std::int64_t offset;
+  std::int64_t step;
+};
+
+/// Along the last axis.
+inline Line line_of(const ConstView& view) {
+  return {view.location().offset, view.strides()[view.shape().rank() - 1]};
+}
 
 /// Two numbers in a kernel's own type; see kernels/numbers.cl.
 struct Scalars {

@@ -2,58 +2,58 @@
 
 #include <algorithm>
 #include <optional>
-#include <vector>
 
 #include "core/strided.hpp"
 
 namespace heddle::gpu {
 
-void run_resident(Backend& backend, const Launcher& launcher, View& output, bool reads_output,
-                  std::span<ConstView* const> inputs, const std::function<void()>& run) {
-  const View target = output;
-  std::vector<ConstView> originals{target};
-  for (const ConstView* input : inputs) originals.push_back(*input);
-  // A driver may be lent each stretch of host memory only once.
-  const auto lend = [&](const ConstView& view, bool writable) {
-    const auto clashes = [&](const ConstView& other) {
-      return may_overlap(view, other) && !is_same_view(view, other);
-    };
-    const bool alone = std::ranges::none_of(originals, clashes) &&
-                       (!writable || std::ranges::none_of(originals.begin() + 1, originals.end(),
-                                                          [&](const ConstView& other) {
-                                                            return may_overlap(view, other);
-                                                          }));
-    return alone ? backend.wrap(view, writable) : std::nullopt;
+void run_resident(Backend& backend, const Launcher& launcher, Op& op,
+                  const std::function<void()>& run) {
+  const std::array views = views_of(op).all();
+  if (std::ranges::none_of(views, [](const ConstView* view) { return view && view->on_host(); }))
+    return run();
+  constexpr std::size_t outputs = 2;
+  std::array<View, 4> host;
+  std::array<bool, 4> lent{};
+  for (std::size_t i = 0; i < views.size(); ++i) {
+    if (views[i] && views[i]->on_host()) host[i] = as_writable(*views[i]);
+  }
+  const auto twin_of = [&](std::size_t i) {
+    return i == outputs + 1 && is_same_view(host[i], host[i - 1]) &&
+           host[i].dtype() == host[i - 1].dtype() && host[i].bytes() > 0;
   };
-  bool lent = false;
-  driver::Stream& stream = launcher.workspace.stream();
-  for (std::size_t i = 0; i < inputs.size(); ++i) {
-    ConstView& input = *inputs[i];
-    if (!input.on_host()) continue;
-    if (i > 0 && is_same_view(input, originals[i])) {
-      input = *inputs[i - 1];
-    } else if (const auto wrapped =
-                   may_overlap(input, target) ? std::nullopt : lend(input, false)) {
-      input = *wrapped;
-      lent = true;
+  const Stager& stager = launcher.stager;
+  for (std::size_t i = 0; i < views.size(); ++i) {
+    if (!views[i] || !views[i]->on_host()) continue;
+    // A driver may be lent each stretch of host memory only once.
+    const auto sharers =
+        std::ranges::count_if(host, [&](const View& other) { return may_overlap(host[i], other); });
+    const auto wrapped = sharers == 1 + (i == outputs && twin_of(i + 1))
+                             ? backend.wrap(host[i], i < outputs)
+                             : std::nullopt;
+    lent[i] = wrapped.has_value();
+    if (wrapped || twin_of(i)) {
+      *views[i] = wrapped ? ConstView{*wrapped} : *views[i - 1];
+    } else if (i >= outputs || reads_output(op)) {
+      *views[i] = stager.copy_of(host[i]);
     } else {
-      input = launcher.stager.copy_of(input);
+      *views[i] = allocate_like(host[i], stager.allocate);
     }
   }
-  const auto wrapped = target.on_host() ? lend(target, true) : std::nullopt;
-  if (target.on_host())
-    output = wrapped ? *wrapped : allocate_like(target, launcher.stager.allocate);
-  if (target.on_host() && !wrapped && reads_output) launcher.stager.transfer(target, output);
+  driver::Stream& stream = launcher.workspace.stream();
   try {
     run();
   } catch (...) {
     // The caller may free its memory once it has seen the error.
-    if (lent || wrapped) stream.finish();
+    if (std::ranges::count(lent, true) > 0) stream.finish();
     throw;
   }
-  if (wrapped) return stream.publish(buffer_of(output), target.bytes());
-  if (target.on_host()) return launcher.stager.transfer(output, target);
-  if (lent) stream.finish();
+  if (std::ranges::count(lent, true) > 0) stream.finish();
+  for (std::size_t i = 0; i < outputs; ++i) {
+    if (host[i].bytes() > 0)
+      lent[i] ? stream.publish(buffer_of(*views[i]), host[i].bytes())
+              : stager.transfer(*views[i], host[i]);
+  }
 }
 
 }  // namespace heddle::gpu

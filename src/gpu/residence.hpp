@@ -7,9 +7,9 @@
 
 namespace heddle::gpu {
 
-/// Calls `run` once the views, the output first, have been replaced by ones of device memory.
-/// `reads_output` brings its old values along. Has finished with the host's memory when it returns.
-void run_resident(Backend& backend, const Launcher& launcher, View& output, bool reads_output,
-                  std::span<ConstView* const> inputs, const std::function<void()>& run);
+/// Calls `run` once the op's views have been replaced by ones of device memory. Has finished with
+/// the host's memory when it returns.
+void run_resident(Backend& backend, const Launcher& launcher, Op& op,
+                  const std::function<void()>& run);
 
 }  // namespace heddle::gpu

@@ -5,12 +5,6 @@
 namespace heddle::gpu {
 namespace {
 
-/// Elements at a constant distance, which is all that the kernels take.
-struct Line {
-  std::int64_t offset;
-  std::int64_t step;
-};
-
 /// These mirror Arguments in kernels/map.cl and kernels/reduce.cl.
 struct MapArguments {
   std::int64_t count;
@@ -29,12 +23,8 @@ bool is_line(const ConstView& view) {
   return is_aligned(view) && (view.shape().rank() == 1 || view.is_dense());
 }
 
-Line line_of(const ConstView& view) {
-  return {view.location().offset, view.strides()[view.shape().rank() - 1]};
-}
-
-ConstView dense_copy(const ConstView& view, const Stager& stager) {
-  const View copy = stager.allocate(view.dtype(), view.shape());
+View dense_copy(const ConstView& view, const Stager& stager) {
+  View copy = stager.allocate(view.dtype(), view.shape());
   stager.transfer(view, copy);
   return copy;
 }
@@ -44,7 +34,8 @@ ConstView dense_copy(const ConstView& view, const Stager& stager) {
 void run(const MapOp& op, const Launcher& launcher) {
   const DType dtype = op.x.dtype();
   const auto usable = [&](const ConstView& input) {
-    return is_line(input) && !op.is_spoilt(input) ? input : dense_copy(input, launcher.stager);
+    return is_line(input) && !is_spoilt_by(input, op.output) ? input
+                                                             : dense_copy(input, launcher.stager);
   };
   ConstView x = usable(op.x);
   ConstView y = usable(op.y);
@@ -80,8 +71,8 @@ void run(const ReduceOp& op, const Launcher& launcher) {
   };
   const ConstView x = usable(op.x);
   const ConstView y = op.kind == Reduction::dot ? usable(op.y) : x;
-  const View out =
-      is_aligned(op.output) ? op.output : launcher.stager.allocate(dtype, op.output.shape());
+  const AlignedOutput result{op.output, launcher.stager};
+  const View& out = result.view;
 
   const int run =
       std::min<int>(64 / size_of(dtype) / (op.kind == Reduction::dot ? 2 : 1), longest_plain_sum);
@@ -114,7 +105,7 @@ void run(const ReduceOp& op, const Launcher& launcher) {
     launcher.launch(form, 1, {totals.get(), totals.get(), &buffer_of(out)},
                     ReduceArguments{groups, {}, {}, first.out_offset, 1, true, range});
   }
-  if (!is_aligned(op.output)) launcher.stager.transfer(out, op.output);
+  result.deliver();
 }
 
 }  // namespace heddle::gpu

@@ -76,8 +76,12 @@ void Output::write(std::string_view bytes) {
   if (std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) != bytes.size()) fail_to("write");
 }
 
+void Output::close() {
+  if (file_ && std::fclose(file_.release()) != 0) fail_to("write");
+}
+
 void Output::commit() {
-  if (std::fclose(file_.release()) != 0) fail_to("write");
+  close();
   std::error_code error;
   fs::rename(draft_, target_, error);
   if (error) fail_to("write", error);

@@ -29,6 +29,8 @@ class Output {
   void write(std::string_view bytes);
   /// Where the bytes are until commit(), for a library that opens the file by itself.
   [[nodiscard]] const std::filesystem::path& draft() const noexcept { return draft_; }
+  /// Any failure to write shows here at the latest.
+  void close();
   void commit();
 
  private:

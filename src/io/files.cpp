@@ -1,5 +1,6 @@
 #include "heddle/files.hpp"
 
+#include <deque>
 #include <new>
 #include <utility>
 
@@ -36,15 +37,23 @@ std::vector<Page> read_file(const std::filesystem::path& path) {
   });
 }
 
+void write_files(const std::vector<std::pair<std::filesystem::path, std::vector<Page>>>& files) {
+  std::deque<io::Output> outputs;
+  for (const auto& file : files) {
+    naming_the_file(file.first, [&] {
+      const io::Format& format = io::format_to_write(file.first, file.second);
+      std::vector<io::Picture> pictures;
+      for (const Page& page : file.second) pictures.push_back(io::to_picture(page));
+      format.codec().encode(pictures, outputs.emplace_back(file.first));
+      outputs.back().close();
+    });
+  }
+  for (std::size_t i = 0; i < files.size(); ++i)
+    naming_the_file(files[i].first, [&] { outputs[i].commit(); });
+}
+
 void write_file(const std::filesystem::path& path, const std::vector<Page>& pages) {
-  naming_the_file(path, [&] {
-    const io::Format& format = io::format_to_write(path, pages);
-    io::Output output{path};
-    std::vector<io::Picture> pictures;
-    for (const Page& page : pages) pictures.push_back(io::to_picture(page));
-    format.codec().encode(pictures, output);
-    output.commit();
-  });
+  write_files({{path, pages}});
 }
 
 void require_writable(const std::filesystem::path& path, const std::vector<Page>& pages) {

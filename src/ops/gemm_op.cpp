@@ -111,7 +111,7 @@ Strides detail::matrix_strides(const Shape& shape, Order order, std::int64_t lea
 }
 
 double GemmOp::work() const noexcept {
-  const auto in_floats = static_cast<double>(size_of(dtype()) / (is_complex(dtype()) ? 2 : 4));
+  const auto in_floats = static_cast<double>(size_of(dtype())) / (is_complex(dtype()) ? 2 : 4);
   // Each product of a batch has a fixed cost too.
   return static_cast<double>(output.shape().size()) * static_cast<double>(k()) * in_floats +
          static_cast<double>(a.bytes() + b.bytes() + output.bytes()) +

@@ -1,7 +1,6 @@
 // A batch of matrix products as a plain value. GEMV is the case of one column.
 #pragma once
 
-#include <array>
 #include <complex>
 
 #include "heddle/gemm.hpp"
@@ -26,8 +25,6 @@ struct GemmOp {
   [[nodiscard]] std::int64_t n() const noexcept { return output.shape()[2]; }
   [[nodiscard]] std::int64_t k() const noexcept { return a.shape()[2]; }
   [[nodiscard]] DType dtype() const noexcept { return output.dtype(); }
-  [[nodiscard]] std::array<ConstView*, 2> inputs() noexcept { return {&a, &b}; }
-  [[nodiscard]] bool reads_output() const noexcept { return beta != 0.0; }
   /// See work_of.
   [[nodiscard]] double work() const noexcept;
 

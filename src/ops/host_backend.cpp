@@ -14,7 +14,7 @@ class HostExecutor final : public Executor {
 
   void run(const Op& op, Trace* trace) override {
     time_on_host(trace, Phase::kernel, [&] {
-      std::visit([&](const auto& alternative) { run_op(alternative); }, op);
+      if (!is_empty(op)) std::visit([&](const auto& alternative) { run_op(alternative); }, op);
     });
   }
 
@@ -32,15 +32,31 @@ class HostExecutor final : public Executor {
   }
 
   void run_op(const MapOp& op) const {
-    if (!op.is_spoilt(op.x) && !op.is_spoilt(op.y)) return kernels_.map(op);
-    const auto safe = [&](const ConstView& input) { return op.is_spoilt(input) ? dense_copy(input) : input; };
-    kernels_.map({op.kind, op.alpha, safe(op.x), safe(op.y), op.output});
+    if (!is_spoilt_by(op.x, op.output) && !is_spoilt_by(op.y, op.output)) return kernels_.map(op);
+    kernels_.map({op.kind, op.alpha, protected_input(op.x, op.output),
+                  protected_input(op.y, op.output), op.output});
   }
 
   void run_op(const ReduceOp& op) const { kernels_.reduce(op); }
 
-  void run_op(const GemmOp& op) const {
-    if (op.output.shape().size() > 0) with_aligned(op, host_stager(), kernels_.gemm);
+  void run_op(const GemmOp& op) const { with_aligned(op, host_stager(), kernels_.gemm); }
+
+  void run_op(const SortOp& op) const {
+    SortOp safe = op;
+    if (op.is_spoilt(op.keys)) safe.keys = dense_copy(op.keys);
+    if (op.values && op.is_spoilt(*op.values)) safe.values = dense_copy(*op.values);
+    kernels_.sort(safe);
+  }
+
+  void run_op(ScanOp op) const {
+    if (is_spoilt_by(op.input, op.output)) op.input = dense_copy(op.input);
+    kernels_.scan(op);
+  }
+
+  void run_op(SearchOp op) const {
+    op.sorted = protected_input(op.sorted, op.output);
+    if (op.queries && is_spoilt_by(*op.queries, op.output)) op.queries = dense_copy(*op.queries);
+    kernels_.search(op);
   }
 
   const HostKernels& kernels_;

@@ -5,13 +5,17 @@
 
 namespace heddle {
 
-/// No input overlaps the output, except that one of a map may be the output itself.
+/// Each gets an op that is not empty. No input shares an element with an output, except that it may
+/// be the very same view in a map, a sort, a scan, or the queries of a search.
 struct HostKernels {
   void (*filter)(const Pipeline&, const ConstView& input, const View& output);
   void (*map)(const MapOp&);
   void (*reduce)(const ReduceOp&);
-  /// Gets aligned views, and an output that is not empty.
+  /// Gets aligned views.
   void (*gemm)(const GemmOp&);
+  void (*sort)(const SortOp&);
+  void (*scan)(const ScanOp&);
+  void (*search)(const SearchOp&);
   /// An op of up to so much work (see work_of) is done sooner than it is handed to another thread.
   double quick_work;
 };

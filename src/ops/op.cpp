@@ -1,5 +1,6 @@
 #include "ops/op.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 #include "core/fail.hpp"
@@ -61,18 +62,63 @@ std::string_view name_of(const Op& op) {
                                [](const CopyOp&) { return Name{"copy"}; },
                                [](const FillOp&) { return Name{"fill"}; },
                                [](const GemmOp&) { return Name{"gemm"}; },
+                               [](const SortOp&) { return Name{"sort"}; },
+                               [](const ScanOp&) { return Name{"scan"}; },
                                [](const auto& other) { return name_of(other.kind); }},
                     op);
 }
 
-std::array<const ConstView*, 3> views_of(const Op& op) {
-  using Views = std::array<const ConstView*, 3>;
-  return std::visit(Overloaded{[](const FillOp& o) { return Views{&o.output}; },
-                               [](const MapOp& o) { return Views{&o.output, &o.x, &o.y}; },
-                               [](const ReduceOp& o) { return Views{&o.output, &o.x, &o.y}; },
-                               [](const GemmOp& o) { return Views{&o.output, &o.a, &o.b}; },
-                               [](const auto& o) { return Views{&o.output, &o.input}; }},
+ViewsOf<ConstView> views_of(Op& op) {
+  using Views = ViewsOf<ConstView>;
+  const auto given = [](auto& view) -> ConstView* { return view ? &*view : nullptr; };
+  return std::visit(Overloaded{[](FillOp& o) {
+                                 return Views{{&o.output}, {}};
+                               },
+                               [](MapOp& o) {
+                                 return Views{{&o.output}, {&o.x, &o.y}};
+                               },
+                               [](ReduceOp& o) {
+                                 return Views{{&o.output}, {&o.x, &o.y}};
+                               },
+                               [](GemmOp& o) {
+                                 return Views{{&o.output}, {&o.a, &o.b}};
+                               },
+                               [&](SortOp& o) {
+                                 return Views{{given(o.sorted_keys), given(o.sorted_values)},
+                                              {&o.keys, given(o.values)}};
+                               },
+                               [&](ScanOp& o) {
+                                 return Views{{&o.output, given(o.total)}, {&o.input}};
+                               },
+                               [&](SearchOp& o) {
+                                 return Views{{&o.output}, {&o.sorted, given(o.queries)}};
+                               },
+                               [](auto& o) {
+                                 return Views{{&o.output}, {&o.input}};
+                               }},
                     op);
+}
+
+ViewsOf<const ConstView> views_of(const Op& op) {
+  const auto [outputs, inputs] = views_of(const_cast<Op&>(op));
+  return {{outputs[0], outputs[1]}, {inputs[0], inputs[1]}};
+}
+
+bool is_empty(const Op& op) {
+  return std::ranges::none_of(
+      views_of(op).outputs, [](const ConstView* view) { return view && view->shape().size() > 0; });
+}
+
+bool reads_output(const Op& op) {
+  const auto* gemm = std::get_if<GemmOp>(&op);
+  return gemm && gemm->beta != 0.0;
+}
+
+bool needs_f64(const Op& op) {
+  // These work on the keys' bits.
+  if (std::holds_alternative<SortOp>(op) || std::holds_alternative<SearchOp>(op)) return false;
+  const DType dtype = views_of(op).outputs[0]->dtype();
+  return dtype == DType::f64 || dtype == DType::c128;
 }
 
 double work_of(const Op& op) {
@@ -81,10 +127,9 @@ double work_of(const Op& op) {
                    const Shape& shape = filter.input.shape();
                    return static_cast<double>(shape[0] * shape[1]) * filter.plan().work_per_pixel;
                  },
-                 [](const GemmOp& gemm) { return gemm.work(); },
-                 [](const MapOp& map) { return map.work(); },
-                 [](const ReduceOp& reduce) { return reduce.work(); },
-                 [](const auto& other) { return static_cast<double>(other.output.bytes()); }},
+                 [](const CopyOp& copy) { return static_cast<double>(copy.output.bytes()); },
+                 [](const FillOp& fill) { return static_cast<double>(fill.output.bytes()); },
+                 [](const auto& other) { return other.work(); }},
       op);
 }
 

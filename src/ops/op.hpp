@@ -1,5 +1,5 @@
-// Every op as a plain value. The `make_` functions throw InputError unless the views fit the op and
-// each other; a queue takes only ops that they have made.
+// Every op as a plain value. The `make_` functions and `validated` throw InputError unless the
+// views fit the op and each other; a queue takes only ops that they have made.
 #pragma once
 
 #include <array>
@@ -10,6 +10,7 @@
 #include "heddle/view.hpp"
 #include "ops/filter_plan.hpp"
 #include "ops/gemm_op.hpp"
+#include "ops/sort_op.hpp"
 #include "ops/vector_op.hpp"
 
 namespace heddle {
@@ -33,7 +34,8 @@ struct FillOp {
   std::array<std::byte, 16> value;
 };
 
-using Op = std::variant<FilterOp, CopyOp, FillOp, MapOp, ReduceOp, GemmOp>;
+using Op =
+    std::variant<FilterOp, CopyOp, FillOp, MapOp, ReduceOp, GemmOp, SortOp, ScanOp, SearchOp>;
 
 void validate_filter(const Pipeline& pipeline, const ConstView& input, const ConstView& output);
 FilterOp make_filter(const Pipeline& pipeline, const ConstView& input, const View& output);
@@ -43,8 +45,25 @@ FillOp make_fill(const View& target, const ConstView& element);
 /// With which the op's errors begin.
 std::string_view name_of(const Op& op);
 
-/// The views that the op reads or writes, the output first. The rest are null.
-std::array<const ConstView*, 3> views_of(const Op& op);
+/// Those that an op lacks are null.
+template <class Viewed>
+struct ViewsOf {
+  std::array<Viewed*, 2> outputs;
+  std::array<Viewed*, 2> inputs;
+
+  [[nodiscard]] std::array<Viewed*, 4> all() const noexcept {
+    return {outputs[0], outputs[1], inputs[0], inputs[1]};
+  }
+};
+
+ViewsOf<const ConstView> views_of(const Op& op);
+ViewsOf<ConstView> views_of(Op& op);
+
+/// Whether it has nothing to write.
+bool is_empty(const Op& op);
+/// Whether its result depends on what the output held.
+bool reads_output(const Op& op);
+bool needs_f64(const Op& op);
 
 /// About how many arithmetic operations the op takes; moving a byte counts as one.
 double work_of(const Op& op);

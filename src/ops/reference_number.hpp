@@ -39,6 +39,22 @@ bool is_finite(Number value) {
   return std::isfinite(std::real(value)) && std::isfinite(std::imag(value));
 }
 
+/// Neumaier's sum, because even a wide one drifts over billions of terms.
+template <class T>
+struct WideSum {
+  void operator+=(Wide<T> term) {
+    const Wide<T> next = sum + term;
+    lost += std::abs(sum) >= std::abs(term) ? (sum - next) + term : (term - next) + sum;
+    sum = next;
+    if (std::isfinite(term)) magnitude += std::abs(term);
+  }
+  [[nodiscard]] Wide<T> value() const { return std::isfinite(sum) ? sum + lost : sum; }
+
+  Wide<T> sum = 0, lost = 0;
+  /// Of the finite terms.
+  Wide<T> magnitude = 0;
+};
+
 /// A sum, and how far a device's may lie from it.
 template <class T>
 struct Expected {
@@ -67,8 +83,11 @@ void judge(Verification& verification, const Expected<T>& expected, T actual, co
   if (expected.allows(actual) || verification.mismatches++ > 0) return;
   const auto error = Wide<T>{actual} - expected.value;
   const bool imaginary = std::abs(std::imag(error)) > std::abs(std::real(error));
-  const auto part = [&](auto value) { return static_cast<double>(imaginary ? std::imag(value) : std::real(value)); };
-  verification.first = {index(), part(actual), part(expected.value), static_cast<double>(expected.bound)};
+  const auto part = [&](auto value) {
+    return static_cast<double>(imaginary ? std::imag(value) : std::real(value));
+  };
+  verification.first = {index(), part(actual), part(expected.value),
+                        static_cast<double>(expected.bound)};
 }
 
 }  // namespace heddle::reference

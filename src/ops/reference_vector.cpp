@@ -49,22 +49,18 @@ Expected<T> extreme(bool greatest, const ConstView& xs) {
 
 template <class T>
 Expected<T> expect(Reduction kind, const ConstView& xs, const ConstView& ys) {
-  if (kind == Reduction::min || kind == Reduction::max) return extreme<T>(kind == Reduction::max, xs);
-  // Neumaier's sum, because even a wide one drifts over billions of terms.
-  Wide<T> sum = 0;
-  Wide<T> lost = 0;
-  Wide<T> magnitude = 0;
+  if (kind == Reduction::min || kind == Reduction::max)
+    return extreme<T>(kind == Reduction::max, xs);
+  WideSum<T> terms;
   for_each_index(xs.shape(), [&](const Index& i) {
     const Wide<T> x = load<T>(address(xs, i));
-    const Wide<T> term = kind == Reduction::sum ? x : x * load<T>(address(kind == Reduction::dot ? ys : xs, i));
-    const Wide<T> next = sum + term;
-    lost += std::abs(sum) >= std::abs(term) ? (sum - next) + term : (term - next) + sum;
-    sum = next;
-    if (std::isfinite(term)) magnitude += std::abs(term);
+    terms += kind == Reduction::sum ? x : x * load<T>(address(kind == Reduction::dot ? ys : xs, i));
   });
-  if (std::isfinite(sum)) sum += lost;
+  const Wide<T> sum = terms.value();
+  const Wide<T> magnitude = terms.magnitude;
   constexpr Wide<T> relative = 2 * longest_plain_sum * unit_roundoff<T>;
-  if (kind == Reduction::norm) return {std::sqrt(sum), relative * std::sqrt(magnitude) + smallest<T>};
+  if (kind == Reduction::norm)
+    return {std::sqrt(sum), relative * std::sqrt(magnitude) + smallest<T>};
   const Wide<T> underflow = kind == Reduction::dot ? smallest<T> * xs.shape().size() : 0;
   return {sum, relative * magnitude + underflow, may_overflow<T>(magnitude)};
 }
@@ -88,7 +84,8 @@ void reduce(const ReduceOp& op) {
   });
 }
 
-Verification verify(Elementwise kind, const ConstView& x, const ConstView& y, const ConstView& out, double alpha) {
+Verification verify(Elementwise kind, const ConstView& x, const ConstView& y, const ConstView& out,
+                    double alpha) {
   Verification verification{x.shape().size(), 0, std::nullopt};
   visit_floating(x.dtype(), [&]<class T>(T) {
     for_each_index(x.shape(), [&](const Index& i) {
@@ -103,7 +100,8 @@ Verification verify(Reduction kind, const ConstView& x, const ConstView& y, doub
   const os::IeeeScope ieee;
   Verification verification{1, 0, std::nullopt};
   visit_floating(x.dtype(), [&]<class T>(T) {
-    judge(verification, expect<T>(kind, x, y), static_cast<T>(result), [] { return std::vector<std::int64_t>{}; });
+    judge(verification, expect<T>(kind, x, y), static_cast<T>(result),
+          [] { return std::vector<std::int64_t>{}; });
   });
   return verification;
 }

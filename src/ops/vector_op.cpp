@@ -4,7 +4,6 @@
 
 #include "core/fail.hpp"
 #include "core/layout.hpp"
-#include "core/strided.hpp"
 
 namespace heddle {
 namespace {
@@ -33,10 +32,6 @@ std::string_view name_of(Elementwise kind) noexcept {
 std::string_view name_of(Reduction kind) noexcept {
   constexpr std::array<std::string_view, 5> names{"dot", "sum", "min", "max", "norm"};
   return names[static_cast<std::size_t>(kind)];
-}
-
-bool MapOp::is_spoilt(const ConstView& input) const noexcept {
-  return may_overlap(input, output) && !is_same_view(input, output);
 }
 
 void validate_map(Elementwise kind, const ConstView& x, const ConstView& y, const ConstView& out) {

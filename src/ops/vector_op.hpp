@@ -1,7 +1,6 @@
 // Element-wise arithmetic and reductions as plain values.
 #pragma once
 
-#include <array>
 #include <type_traits>
 
 #include "heddle/vector.hpp"
@@ -17,11 +16,7 @@ struct MapOp {
   ConstView y;
   View output;
 
-  [[nodiscard]] std::array<ConstView*, 2> inputs() noexcept { return {&x, &y}; }
-  [[nodiscard]] static bool reads_output() noexcept { return false; }
   [[nodiscard]] double work() const noexcept { return 3 * static_cast<double>(x.bytes()); }
-  /// Whether writing the output could change elements of `input` that are still to be read.
-  [[nodiscard]] bool is_spoilt(const ConstView& input) const noexcept;
 };
 
 /// `y` is `x` again unless this is a dot. They are simplified together.
@@ -31,8 +26,6 @@ struct ReduceOp {
   ConstView y;
   View output;
 
-  [[nodiscard]] std::array<ConstView*, 2> inputs() noexcept { return {&x, &y}; }
-  [[nodiscard]] static bool reads_output() noexcept { return false; }
   [[nodiscard]] double work() const noexcept {
     return (kind == Reduction::dot ? 2 : 1) * static_cast<double>(x.bytes());
   }

@@ -14,26 +14,32 @@ QueueState::QueueState(Backend* pinned, QueueOptions options) : pinned_(pinned),
 }
 
 Backend& QueueState::place(const Op& op) const {
-  const auto views = views_of(op);
+  const auto views = views_of(op).all();
   Backend* holder = nullptr;
   for (const ConstView* view : views) {
     if (view && !holder) holder = holder_of(*view);
   }
-  if (std::holds_alternative<CopyOp>(op) || std::holds_alternative<FillOp>(op)) return holder ? *holder : cpu_backend();
+  if (std::holds_alternative<CopyOp>(op) || std::holds_alternative<FillOp>(op))
+    return holder ? *holder : cpu_backend();
 
   const auto* gemm = std::get_if<GemmOp>(&op);
   const std::string_view needed = gemm ? device_kind_for(gemm->engine) : "";
-  Backend& chosen = pinned_ ? *pinned_ : holder ? *holder : needed.empty() ? cpu_backend() : Device{needed}.backend();
+  Backend& chosen = pinned_          ? *pinned_
+                    : holder         ? *holder
+                    : needed.empty() ? cpu_backend()
+                                     : Device{needed}.backend();
   const DeviceInfo& info = chosen.info();
   if (!info.id.starts_with(needed)) {
-    fail_input("gemm: the {} engine needs a {} device, but this call runs on {}", name_of(gemm->engine), needed, info.id);
+    fail_input("gemm: the {} engine needs a {} device, but this call runs on {}",
+               name_of(gemm->engine), needed, info.id);
   }
   for (const ConstView* view : views) {
     if (const Backend* other = view ? holder_of(*view) : nullptr; other && other != &chosen) {
-      fail_input("{}: it runs on {}, but an array is on {}; copy that first", name_of(op), info.id, other->info().id);
+      fail_input("{}: it runs on {}, but an array is on {}; copy that first", name_of(op), info.id,
+                 other->info().id);
     }
   }
-  if (const DType dtype = views[0]->dtype(); !info.has_f64 && (dtype == DType::f64 || dtype == DType::c128)) {
+  if (!info.has_f64 && needs_f64(op)) {
     fail_device("{}: {} has no f64 arithmetic; use f32, or another device", name_of(op), info.id);
   }
   return chosen;

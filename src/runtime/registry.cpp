@@ -23,7 +23,9 @@ detail::Backend& reference_backend() {
     info.name = "Scalar double-precision reference";
     info.version = version();
     info.same_bits = false;
-    return new HostBackend{std::move(info), {reference::filter, reference::map, reference::reduce, reference::gemm, /*quick_work=*/0}};
+    return new HostBackend{std::move(info),
+                           {reference::filter, reference::map, reference::reduce, reference::gemm,
+                            reference::sort, reference::scan, reference::search, /*quick_work=*/0}};
   }();
   return *backend;
 }

@@ -111,8 +111,8 @@ TEST(Nvrtc, CompilesTheKernels) {
     if (is_required("nvrtc")) FAIL() << error.what();
     GTEST_SKIP() << error.what();
   }
-  std::vector sources{gpu::DeviceCopy::source({16, 3, false, true}, driver::Dialect::cuda, 128),
-                      gpu::DeviceCopy::source({2, 1, true, false}, driver::Dialect::cuda, 128)};
+  std::vector sources{gpu::DeviceCopy::source({16, 1, 3, false, true}, driver::Dialect::cuda, 128),
+                      gpu::DeviceCopy::source({2, 2, 1, true, false}, driver::Dialect::cuda, 128)};
   for (int index = 0; index < scaled(24); ++index) {
     const FilterCase test = filter_cases(index, 1, 16).front();
     for (const gpu::Pass& pass : passes_for(test, h100(static_cast<SizeClass>(index % 5)),

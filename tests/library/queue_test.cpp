@@ -41,7 +41,7 @@ class Gate {
     std::fill_n(reinterpret_cast<float*>(output.data()), output.shape().size(), 5.0F);
   }
 
-  HostBackend backend_{{}, {run, nullptr, nullptr, nullptr, 0}};
+  HostBackend backend_{{}, {run, {}, {}, {}, {}, {}, {}, 0}};
   std::promise<void> opened_;
   std::future<void> is_open_ = opened_.get_future();
   bool fails_;
@@ -208,7 +208,13 @@ INSTANTIATE_TEST_SUITE_P(, Queues, testing::ValuesIn(device_ids()), device_label
 TEST(Failures, RunningOutOfHostMemoryIsADeviceError) {
   HostBackend full{{},
                    {[](const Pipeline&, const ConstView&, const View&) { throw std::bad_alloc{}; },
-                    nullptr, nullptr, nullptr, 0}};
+                    {},
+                    {},
+                    {},
+                    {},
+                    {},
+                    {},
+                    0}};
   Queue queue{Device{full}};
   const View image = allocate(DType::u8, {2, 2});
   EXPECT_THAT([&] { filter(queue, {}, image, image).wait(); },
@@ -226,7 +232,7 @@ TEST_P(KernelCaches, CompileOnceAndSurviveDamage) {
   const auto compilations_in_a_new_process = [&] {
     Trace trace;
     gpu::KernelCache{context}.get(
-        gpu::DeviceCopy::source({4, 2, false, false}, context.traits().dialect, 64), &trace);
+        gpu::DeviceCopy::source({4, 1, 2, false, false}, context.traits().dialect, 64), &trace);
     return trace.on_host.size();
   };
   EXPECT_EQ(compilations_in_a_new_process(), 1);

@@ -77,6 +77,18 @@ class Pretended {
     queue.wait();
   }
 
+  void run_primitives(DType dtype) {
+    const Device device{backend_};
+    Queue queue{device};
+    const View x = allocate(device, dtype, {1'000'000});
+    const View indices = allocate(device, DType::u32, x.shape());
+    sort(queue, x.slice(0, 0, 100), x.slice(0, 0, 100));
+    argsort(queue, x, indices);
+    scan(queue, x, x);
+    lower_bound(queue, x, x, indices);
+    queue.wait();
+  }
+
   Seen seen;
 
  private:
@@ -117,7 +129,7 @@ TEST(APretendedDevice, ThatIsSmallGetsSmallGroups) {
   }
 }
 
-TEST(Nvrtc, CompilesTheKernelsOfLinearAlgebra) {
+TEST(Nvrtc, CompilesTheKernelsOfLinearAlgebraAndSorts) {
   if (const std::string problem = os::plugin_problem("nvrtc", "heddle_compile_cuda");
       !problem.empty()) {
     if (is_required("nvrtc")) FAIL() << problem;
@@ -132,6 +144,7 @@ TEST(Nvrtc, CompilesTheKernelsOfLinearAlgebra) {
     device.multiply(capability == 90 ? DType::c64 : DType::f64, 100, 100, 10'000);
     device.multiply(capability == 90 ? DType::f32 : DType::c128, 8192, 1, 8192);
     device.run_vector_ops(capability == 90 ? DType::f32 : DType::f64);
+    device.run_primitives(capability == 90 ? DType::u32 : DType::f64);
     bool has_tensor_kernel = false;
     for (const std::string& source : device.seen.sources) {
       std::string binary;

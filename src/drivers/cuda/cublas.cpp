@@ -2,6 +2,8 @@
 
 #include <cublas_v2.h>
 
+#include <bit>
+
 #include "core/fail.hpp"
 
 namespace heddle::cuda {
@@ -34,9 +36,7 @@ class Handle final : public Cublas {
     const auto factor = [&](int i) {
       return single ? static_cast<const void*>(&singles[i]) : &doubles[i];
     };
-    const auto at = [&](int i) {
-      return reinterpret_cast<void*>(addresses[i]);
-    };  // NOLINT(performance-no-int-to-ptr)
+    const auto at = [&](int i) { return std::bit_cast<void*>(addresses[i]); };
     const cublasOperation_t left = operations[static_cast<int>(p.b.transpose)];
     const cublasOperation_t right = operations[static_cast<int>(p.a.transpose)];
     const cublasComputeType_t precision = single ? CUBLAS_COMPUTE_32F : CUBLAS_COMPUTE_64F;
@@ -60,7 +60,6 @@ class Handle final : public Cublas {
 
 void heddle_open_cublas(CUstream stream, CUdeviceptr workspace, std::size_t workspace_bytes,
                         std::unique_ptr<heddle::cuda::Cublas>& opened) {
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  opened = std::make_unique<heddle::cuda::Handle>(stream, reinterpret_cast<void*>(workspace),
+  opened = std::make_unique<heddle::cuda::Handle>(stream, std::bit_cast<void*>(workspace),
                                                   workspace_bytes);
 }

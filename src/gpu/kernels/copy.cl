@@ -15,7 +15,7 @@ typedef struct {
 KERNEL void run(const GLOBAL u8* source, GLOBAL u8* target, const Arguments a) {
   union {
     u32 words[4];
-    Piece piece;
+    Piece pieces[16 / sizeof(Piece)];
   } pattern = {{a.pattern[0], a.pattern[1], a.pattern[2], a.pattern[3]}};
   Piece pieces[PIECES_PER_THREAD];
   i64 targets[PIECES_PER_THREAD];
@@ -34,7 +34,8 @@ KERNEL void run(const GLOBAL u8* source, GLOBAL u8* target, const Arguments a) {
       from += (i64)along * a.source_strides[axis];
       targets[i] += (i64)along * a.target_strides[axis];
     }
-    pieces[i] = FILL ? pattern.piece : *(const GLOBAL Piece*)(source + from);
+    pieces[i] = FILL ? pattern.pieces[(first + i * THREADS) % PIECES_PER_ELEMENT]
+                     : *(const GLOBAL Piece*)(source + from);
   }
   UNROLL
   for (int i = 0; i < PIECES_PER_THREAD; ++i) {

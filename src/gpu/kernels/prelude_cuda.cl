@@ -17,6 +17,17 @@ typedef long long i64;
 /// The group's local memory, LOCAL_BYTES long.
 #define DECLARE_LOCAL_QUADS(name) extern __shared__ float4 name[]
 #define BARRIER() __syncthreads()
+/// Orders the accesses of each 32 threads among themselves. All threads of a group must reach it.
+#define TEAM_BARRIER() __syncwarp()
+#define ATOMIC_ADD(address, value) atomicAdd(address, value)
+#define ATOMIC_OR(address, value) atomicOr(address, value)
+#define HIGHEST_BIT(v) (31 - __clz(v))
+/// After a choice among pointers the compiler forgets this, and orders their use with local
+/// memory's.
+#define ASSUME_GLOBAL(address) __builtin_assume(__isGlobal(address))
+/// Keeps the compiler from taking a word apart.
+#define HOLD(word) asm volatile("" : "+r"(word))
+#define POPCOUNT(v) __popc(v)
 #define THREAD ((int)threadIdx.x)
 #define GROUP (blockIdx.x)
 
@@ -37,6 +48,27 @@ typedef long long i64;
 #define FUNNEL(low, high, shift) __funnelshift_r(low, high, shift)
 /// One byte of `word` in place of the low byte of `into`, which is 0.
 #define INSERT_BYTE(word, index, into) __byte_perm(word, into, 0x7650 + (index))
+
+/// A team is a warp, whose threads can read each other's registers.
+#define WARPS 1
+
+/// Asks for a multiple of 16 bytes in the L2 cache, where one instruction can.
+FUNCTION void PREFETCH(const void* first, int bytes) {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"((u64)first & ~15ull), "r"(bytes));
+#endif
+}
+
+/// The sum over the team's threads up to this one.
+template <class Number>
+FUNCTION Number sum_in_team(Number sum) {
+  UNROLL
+  for (int apart = 1; apart < 32; apart *= 2) {
+    const Number other = __shfl_up_sync(~0u, sum, apart);
+    if (THREAD % 32 >= apart) sum += other;
+  }
+  return sum;
+}
 
 /// Rounds half to even and saturates, with NaN as 0. Only the low 8 or 16 bits count.
 FUNCTION u32 round_to_bytes(float value, int bytes) {

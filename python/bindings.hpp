@@ -1,4 +1,4 @@
-// The vector ops and matrix products of heddle._native.
+// The parts of heddle._native.
 #pragma once
 
 #include <nanobind/nanobind.h>
@@ -6,5 +6,6 @@
 namespace heddle::python {
 
 void bind_linear_algebra(nanobind::module_& module);
+void bind_sorts(nanobind::module_& module);
 
 }  // namespace heddle::python

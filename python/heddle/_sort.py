@@ -1,0 +1,108 @@
+"""Stable sorts, scans and searches, on arrays of one axis."""
+
+from typing import Any, overload
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _native
+from ._arguments import Array, Where, device_name
+
+
+def _numbers(op: str, values: ArrayLike) -> Array:
+    array = np.asarray(values)
+    if array.dtype.kind not in "biuf" or array.itemsize > 8:
+        raise TypeError(f"{op}: it takes real numbers of up to 64 bits, not {array.dtype}")
+    return array.astype(array.dtype.newbyteorder("="), copy=False)
+
+
+def _keys(op: str, keys: ArrayLike) -> Array:
+    array = _numbers(op, keys)
+    return array if array.itemsize >= 4 else array.astype(f"{'if'[array.dtype.kind == 'f']}4")
+
+
+@overload
+def sort(
+    keys: ArrayLike, values: None = None, descending: bool = False, device: Where = None
+) -> Array: ...
+@overload
+def sort(
+    keys: ArrayLike, values: ArrayLike, descending: bool = False, device: Where = None
+) -> tuple[Array, Array]: ...
+def sort(
+    keys: ArrayLike, values: ArrayLike | None = None, descending: bool = False, device: Where = None
+) -> Array | tuple[Array, Array]:
+    """The keys in order, as a new array; with `values`, the pair of keys and values.
+
+    Equal keys keep their order, descending too. The two zeros are equal, and NaN is greatest.
+    """
+    given = np.asarray(keys)
+    wide = _keys("sort", given)
+    result = np.empty(wide.shape, wide.dtype)
+    if values is None:
+        _native.sort(wide, None, result, None, descending, device_name(device))
+        return result.astype(given.dtype, copy=False)
+    carried = np.asarray(values)
+    # Values of 4 or 8 bytes move as they are. Any others follow their indices.
+    if carried.itemsize in (4, 8) and not carried.dtype.hasobject:
+        bits = carried.view(f"u{carried.itemsize}")
+        moved = np.empty(bits.shape, bits.dtype)
+        _native.sort(wide, bits, result, moved, descending, device_name(device))
+        return result.astype(given.dtype, copy=False), moved.view(carried.dtype)
+    ordered, indices = sort(
+        given, np.arange(carried.size).reshape(carried.shape), descending, device
+    )
+    return ordered, carried[indices]
+
+
+def argsort(keys: ArrayLike, descending: bool = False, device: Where = None) -> Array:
+    """The int64 indices that would sort the keys, stably."""
+    wide = _keys("argsort", keys)
+    indices = np.empty(wide.shape, np.int64)
+    _native.sort(wide, None, None, indices, descending, device_name(device))
+    return indices
+
+
+def scan(x: ArrayLike, inclusive: bool = False, device: Where = None) -> Array:
+    """The sum of the elements before each one, or up to it. Integers wrap in their own type."""
+    return scan_with_total(x, inclusive, device)[0]
+
+
+def scan_with_total(
+    x: ArrayLike, inclusive: bool = False, device: Where = None
+) -> tuple[Array, Any]:
+    """As `scan`, and the sum of all elements."""
+    array = _numbers("scan", x)
+    if array.dtype in (np.bool_, np.float16):
+        array = array.astype(np.int64 if array.dtype == np.bool_ else np.float32)
+    sums, total = np.empty(array.shape, array.dtype), np.empty((), array.dtype)
+    _native.scan(array, sums, total, inclusive, device_name(device))
+    return sums, total[()]
+
+
+def _search(op: str, keys: ArrayLike, queries: ArrayLike, device: Where) -> Array:
+    wide, wanted = _keys(op, keys), _keys(op, queries)
+    common = np.result_type(wide, wanted)
+    if common.kind == "f" and wide.dtype.kind != "f" and wanted.dtype.kind != "f":
+        raise TypeError(f"{op}: no type holds both {wide.dtype} and {wanted.dtype}")
+    counts = np.empty(wanted.size, np.int64)
+    wide, flat = wide.astype(common, copy=False), wanted.astype(common, copy=False).reshape(-1)
+    _native.search(wide, flat, counts, op == "upper_bound", device_name(device))
+    return counts.reshape(wanted.shape)
+
+
+def lower_bound(sorted_keys: ArrayLike, queries: ArrayLike, device: Where = None) -> Array:
+    """For each query, the number of keys below it."""
+    return _search("lower_bound", sorted_keys, queries, device)
+
+
+def upper_bound(sorted_keys: ArrayLike, queries: ArrayLike, device: Where = None) -> Array:
+    """For each query, the number of keys that are not above it."""
+    return _search("upper_bound", sorted_keys, queries, device)
+
+
+def bounds(sorted_keys: ArrayLike, buckets: int, device: Where = None) -> Array:
+    """3 x buckets: for each key from 0 up, its lower bound, upper bound and count."""
+    table = np.empty((3, buckets), np.int64)
+    _native.search(_keys("bounds", sorted_keys), None, table, False, device_name(device))
+    return table

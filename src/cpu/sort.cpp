@@ -1,0 +1,237 @@
+// Deals the records into buckets by their highest varying bits, back and forth between scratch
+// memory and the output, until a bucket fits a core's cache and is finished there. Keys alone, on
+// a few threads, go to vqsort instead.
+#include "cpu/primitives.hpp"
+#include "cpu/sort_by_vqsort.hpp"
+#include "cpu/sort_in_cache.hpp"
+#include "cpu/sort_partition.hpp"
+#include "cpu/sort_reverse.hpp"
+#include "cpu/sort_survey.hpp"
+
+namespace heddle::cpu {
+namespace {
+
+template <class R>
+class Sort {
+ public:
+  using Key = typename R::Key;
+
+  explicit Sort(const SortOp& op) : op_(op), order_(op.keys.dtype(), op.options) {
+    input_.keys = Line<Key>{op.keys};
+    if (op.values) input_.values = Line<typename R::Value>{*op.values};
+    if (op.sorted_keys) output_.keys = Line<Key>{*op.sorted_keys};
+    if (op.sorted_values) output_.values = Line<typename R::Value>{*op.sorted_values};
+  }
+
+  void run() {
+    sort(input_, {0, op_.count()},
+         threads_for((R::has_value ? 4 : 12) * static_cast<double>(op_.count())));
+  }
+
+ private:
+  static constexpr std::int64_t most_in_cache = (1 << 20) / sizeof(R);
+
+  template <class Source>
+  void sort(const Source& source, Range range, std::int64_t threads) {
+    const std::int64_t count = range.count();
+    const Survey<Key> found = survey<R>(source, range, order_, threads);
+    if (!found.falls) return is_all_output(source) ? void() : pass_on(source, range, threads);
+    if (!found.rises && by_reversing(source, range, found.ties, threads)) return;
+    const BitSpan span = BitSpan::of(found.varying);
+    const bool one_digit = span.count() <= std::min(Partition<R>::max_bits, log2_of(count));
+    if (one_digit && is_plain_ && !R::floating) return refill(source, range, span, threads);
+    const bool few_passes = threads == 1 && count <= most_in_cache && is_short(count, span.count());
+    if (!few_passes && threads <= most_vqsort_threads && by_vqsort(source, range, threads)) return;
+    if (threads == 1 && count <= most_in_cache) return sort_in_cache(source, range, span.count());
+
+    // Buckets of 32 KiB, and several for each thread.
+    const int wanted = std::max(log2_of(count * sizeof(R)) - 15, log2_of(threads) + 5);
+    const int bits = one_digit && span.count() <= log2_of(count) - 7
+                         ? span.count()
+                         : std::min({wanted, span.count(), Partition<R>::max_bits - 1});
+    const Partition<R> partition{source, range, order_, {span.end - bits, span.end}, threads};
+    if (!scratch_.first) claim_scratch();
+    if constexpr (std::is_same_v<Source, Records<R>>) {
+      partition.deal(source, second_, streamed_);
+      sort_buckets(second_, partition, count, span.count() - bits, threads);
+    } else {
+      partition.deal(source, scratch_, streamed_);
+      sort_buckets(scratch_, partition, count, span.count() - bits, threads);
+    }
+  }
+
+  /// Room for all the records. What is too large for the thread to keep is held by `owner`.
+  void* whole_array(View& owner) const {
+    constexpr std::int64_t most_kept_bytes = 256 << 20;
+    const std::int64_t bytes = op_.count() * sizeof(R);
+    if (bytes <= most_kept_bytes) return thread_memory<R, Scratch::whole_array>(op_.count());
+    owner = allocate(DType::u8, {bytes});
+    return owner.data();
+  }
+
+  /// All of it comes before the first write, so that running out leaves the input as it was.
+  void claim_scratch() {
+    scratch_.first = static_cast<R*>(whole_array(memory_));
+    second_ = output_;
+    if (op_.sorted_keys) return;
+    // Only what is touched takes memory, and evenly spread keys never come here.
+    spare_keys_ = allocate(op_.keys.dtype(), op_.keys.shape());
+    second_.keys = Line<Key>{spare_keys_};
+  }
+
+  template <class Source>
+  void sort_buckets(const Source& source, const Partition<R>& partition, std::int64_t count,
+                    int bits_left, std::int64_t threads) {
+    const auto is_shared = [&](Range bucket) {
+      return threads > 1 && bucket.count() > count / (2 * threads) &&
+             bucket.count() > most_in_cache / 4;
+    };
+    parallel_for(
+        partition.size(),
+        [&](std::int64_t index) {
+          const Range bucket = partition.bucket(index);
+          if (bucket.count() == 0 || is_shared(bucket)) return;
+          if (bits_left == 0) return pass_on(source, bucket, 1);
+          // The look is worth its time only on a bucket that is fuller than chance would make it.
+          const bool usual =
+              bucket.count() <= std::min(most_in_cache, 2 * count / partition.size());
+          usual ? sort_in_cache(source, bucket, bits_left) : sort(source, bucket, 1);
+        },
+        threads);
+    for (std::int64_t index = 0; threads > 1 && index < partition.size(); ++index) {
+      if (is_shared(partition.bucket(index))) sort(source, partition.bucket(index), threads);
+    }
+  }
+
+  template <class Source>
+  void sort_in_cache(const Source source, Range range, int bits) const {
+    const std::int64_t count = range.count();
+    if (!is_short(count, bits) && by_vqsort(source, range, 1)) return;
+    R* const records = thread_memory<R, Scratch::first_block>(count);
+    for (std::int64_t i = 0; i < count; ++i) records[i] = source[range.begin + i];
+    write(range.begin,
+          CacheSort<R>{order_}.sort(records, thread_memory<R, Scratch::second_block>(count), count),
+          count);
+  }
+
+  /// Whether so few passes beat vqsort.
+  static bool is_short(std::int64_t count, int bits) {
+    return CacheSort<R>::passes_for(count, bits) <= 2;
+  }
+
+  template <class Source>
+  bool by_vqsort(const Source& source, Range range, std::int64_t threads) const {
+    if constexpr (R::has_value) {
+      return false;
+    } else {
+      const Key* keys = source.dense_keys();
+      if (!is_plain_ || !keys || !output_.keys.dense()) return false;
+      Key* const sorted = output_.keys.dense() + range.begin;
+      keys += range.begin;
+      View copy;
+      if (keys == sorted && threads > 1) {
+        // There is room for one copy only.
+        if (scratch_.first) return false;
+        Key* const spare = static_cast<Key*>(whole_array(copy));
+        parallel_for(threads, [&](std::int64_t index) {
+          const Range own = range.part(index, threads);
+          std::copy_n(sorted + own.begin, own.count(), spare + own.begin);
+        });
+        keys = spare;
+      }
+      return sort_by_vqsort(keys, sorted, op_.keys.dtype(), range.count(), op_.options.descending,
+                            threads);
+    }
+  }
+
+  /// Keys that differ in one digit alone need only be counted.
+  template <class Source>
+  void refill(const Source& source, Range range, BitSpan span, std::int64_t threads) const {
+    const Partition<R> counts{source, range, order_, span, threads};
+    const Key digits = static_cast<Key>(counts.size() - 1) << span.first;
+    const Key alike = source.key(range.begin) & ~digits;
+    parallel_for(threads, [&](std::int64_t index) {
+      const Range own = range.part(index, threads);
+      for (std::int64_t digit = 0; digit < counts.size(); ++digit) {
+        const Key key =
+            alike | (((static_cast<Key>(digit) << span.first) ^ order_.flipped) & digits);
+        const Range run{std::max(counts.bucket(digit).begin, own.begin),
+                        std::min(counts.bucket(digit).end, own.end)};
+        if (Key* const dense = output_.keys.dense())
+          std::fill_n(dense + run.begin, run.count(), key);
+        for (std::int64_t i = run.begin; !output_.keys.dense() && i < run.end; ++i)
+          output_.keys.set(i, key);
+      }
+    });
+  }
+
+  static bool by_reversing(const Records<R>& /*source*/, Range /*range*/, bool /*ties*/,
+                           std::int64_t /*threads*/) {
+    return false;
+  }
+  [[nodiscard]] bool by_reversing(const Columns<R>& source, Range range, bool ties,
+                                  std::int64_t threads) const {
+    const bool ties_show = ties && (!is_plain_ || R::floating);
+    if (ties_show && !output_.keys.first) return false;
+    reverse(source, output_, range, threads);
+    if (ties_show) reverse_ties(output_, range, order_, threads);
+    return true;
+  }
+
+  /// Writes a range that is in order to the output.
+  template <class Source>
+  void pass_on(const Source source, Range range, std::int64_t threads) const {
+    parallel_for(threads, [&](std::int64_t index) {
+      const Range own = range.part(index, threads);
+      if constexpr (std::is_same_v<Source, Records<R>>) {
+        write(own.begin, source.first + own.begin, own.count());
+      } else {
+        constexpr std::int64_t run = 1024;
+        R records[run];
+        for (std::int64_t at = own.begin; at < own.end; at += run) {
+          const std::int64_t count = std::min(run, own.end - at);
+          for (std::int64_t i = 0; i < count; ++i) records[i] = source[at + i];
+          output_.write(at, records, count, streamed_);
+        }
+        finish_streaming();
+      }
+    });
+  }
+
+  void write(std::int64_t at, const R* records, std::int64_t count) const {
+    output_.write(at, records, count, streamed_);
+    if (streamed_) finish_streaming();
+  }
+
+  [[nodiscard]] bool is_all_output(const Records<R>& /*source*/) const { return false; }
+  [[nodiscard]] bool is_all_output(const Columns<R>& source) const {
+    return source.keys.first == output_.keys.first && source.values.first == output_.values.first;
+  }
+
+  const SortOp& op_;
+  KeyOrder order_;
+  /// Keys alone, all of whose bits count.
+  bool is_plain_ = !R::has_value && static_cast<Key>(~order_.counted) == 0;
+  bool streamed_ = 2 * op_.count() * std::int64_t{sizeof(R)} > shared_cache_bytes() / 4;
+  Columns<R> input_{}, output_{}, second_{};
+  Records<R> scratch_{};
+  View memory_, spare_keys_;
+};
+
+template <class Key, bool Floating>
+void sort_keys(const SortOp& op) {
+  if (op.value_bytes() == 0) return Sort<Record<Key, NoValue, Floating>>{op}.run();
+  if (op.value_bytes() == 4) return Sort<Record<Key, std::uint32_t, Floating>>{op}.run();
+  Sort<Record<Key, std::uint64_t, Floating>>{op}.run();
+}
+
+}  // namespace
+
+void sort(const SortOp& op) {
+  const DType dtype = op.keys.dtype();
+  if (dtype == DType::f32) return sort_keys<std::uint32_t, true>(op);
+  if (dtype == DType::f64) return sort_keys<std::uint64_t, true>(op);
+  size_of(dtype) == 4 ? sort_keys<std::uint32_t, false>(op) : sort_keys<std::uint64_t, false>(op);
+}
+
+}  // namespace heddle::cpu

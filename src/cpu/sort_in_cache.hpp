@@ -1,0 +1,105 @@
+// A stable radix sort, least significant digit first, of records that fit a core's cache.
+#pragma once
+
+#include <array>
+
+#include "core/arithmetic.hpp"
+#include "cpu/sort_records.hpp"
+
+namespace heddle::cpu {
+
+template <class R>
+class CacheSort {
+ public:
+  using Key = typename R::Key;
+
+  explicit CacheSort(const KeyOrder& order) : order_(order) {}
+
+  /// How many passes over the records it takes to sort them by all these bits.
+  static int passes_for(std::int64_t count, int bits) {
+    return static_cast<int>(ceil_div(bits, std::clamp(log2_of(count) - 1, 6, max_digit_bits)));
+  }
+
+  /// Gives `records` or `spare`, whichever holds the result.
+  R* sort(R* records, R* spare, std::int64_t count) const {
+    if (count <= most_inserted) return insert(records, count);
+    Key varying = 0;
+    const Key first = rank(records[0]);
+    for (std::int64_t i = 0; i < count; ++i) varying |= rank(records[i]) ^ first;
+    BitSpan span = BitSpan::of(varying);
+    if (span.count() == 0) return records;
+
+    // A few more bits than the count has leave hardly any ties.
+    const int enough = passes_for(count, log2_of(count) + 4);
+    const bool whole = passes_for(count, span.count()) <= std::min(enough + 1, max_passes);
+    const int passes = whole ? passes_for(count, span.count()) : enough;
+    const int digit_bits =
+        static_cast<int>(ceil_div(whole ? span.count() : log2_of(count) + 4, passes));
+    if (!whole) span.first = span.end - passes * digit_bits;
+    constexpr std::array by_passes{&CacheSort::by_digits<1>, &CacheSort::by_digits<2>,
+                                   &CacheSort::by_digits<3>, &CacheSort::by_digits<4>};
+    (this->*by_passes[passes - 1])(records, spare, count, span.first, digit_bits);
+    if (passes % 2 == 1) std::swap(records, spare);
+    if (!whole) break_ties(records, spare, count, span.first);
+    return records;
+  }
+
+ private:
+  static constexpr int max_digit_bits = 11;
+  static constexpr int max_passes = 4;
+  static constexpr std::int64_t most_inserted = 24;
+
+  [[nodiscard]] Key rank(const R& record) const noexcept {
+    return order_.rank<R::floating>(Key{record.key});
+  }
+
+  R* insert(R* records, std::int64_t count) const {
+    for (std::int64_t i = 1; i < count; ++i) {
+      const R moved = records[i];
+      std::int64_t at = i;
+      for (; at > 0 && rank(moved) < rank(records[at - 1]); --at) records[at] = records[at - 1];
+      records[at] = moved;
+    }
+    return records;
+  }
+
+  template <int Passes>
+  void by_digits(R* from, R* to, std::int64_t count, int first_bit, int digit_bits) const {
+    // A copy, because for all the compiler knows the stores change the original.
+    const CacheSort own = *this;
+    const Key mask = (Key{1} << digit_bits) - 1;
+    std::uint32_t starts[Passes][1 << max_digit_bits];
+    for (auto& counts : starts) std::fill_n(counts, mask + 1, 0);
+    for (std::int64_t i = 0; i < count; ++i) {
+      Key digits = own.rank(from[i]) >> first_bit;
+      for (int pass = 0; pass < Passes; ++pass, digits >>= digit_bits)
+        ++starts[pass][digits & mask];
+    }
+    for (int pass = 0; pass < Passes; ++pass, first_bit += digit_bits) {
+      std::uint32_t* const next = starts[pass];
+      for (std::uint32_t digit = 0, sum = 0; digit <= mask; ++digit)
+        sum += std::exchange(next[digit], sum);
+      for (std::int64_t i = 0; i < count; ++i) {
+        const R record = from[i];
+        to[next[own.rank(record) >> first_bit & mask]++] = record;
+      }
+      std::swap(from, to);
+    }
+  }
+
+  /// Sorts each run of records that are equal from `sorted_from` up.
+  void break_ties(R* records, R* spare, std::int64_t count, int sorted_from) const {
+    const auto top = [&](std::int64_t i) { return rank(records[i]) >> sorted_from; };
+    for (std::int64_t i = 1; i < count; ++i) {
+      if (top(i) != top(i - 1)) continue;
+      const std::int64_t begin = i - 1;
+      while (i < count && top(i) == top(begin)) ++i;
+      if (const R* sorted = sort(records + begin, spare, i - begin); sorted == spare)
+        std::copy_n(sorted, i - begin, records + begin);
+    }
+  }
+
+  KeyOrder order_;
+};
+
+}  // namespace heddle::cpu

@@ -1,0 +1,93 @@
+// Dealing records into buckets by one digit, in one pass over memory.
+#pragma once
+
+#include <numeric>
+#include <vector>
+
+#include "cpu/machine.hpp"
+#include "cpu/sort_records.hpp"
+
+namespace heddle::cpu {
+
+template <class R>
+class Partition {
+ public:
+  static constexpr int max_bits = 12;
+
+  /// Counts the digit `bits` of each key.
+  template <class Source>
+  Partition(const Source source, Range range, const KeyOrder& order, BitSpan bits,
+            std::int64_t threads)
+      : range_(range),
+        threads_(threads),
+        digit_{order, bits.first, (std::int64_t{1} << bits.count()) - 1},
+        starts_((threads + 1) * size()) {
+    parallel_for(threads, [&](std::int64_t index) {
+      const Digit digit = digit_;
+      const Range part = range.part(index, threads);
+      std::int64_t* const counts = &starts_[index * size()];
+      for (std::int64_t i = part.begin; i < part.end; ++i) ++counts[digit(source.key(i))];
+    });
+    std::int64_t sum = range.begin;
+    for (std::int64_t bucket = 0; bucket < size(); ++bucket) {
+      for (std::int64_t index = 0; index <= threads; ++index)
+        sum += std::exchange(starts_[index * size() + bucket], sum);
+    }
+  }
+
+  [[nodiscard]] std::int64_t size() const noexcept { return digit_.mask + 1; }
+  [[nodiscard]] Range bucket(std::int64_t index) const noexcept {
+    return {starts_[index], starts_[threads_ * size() + index]};
+  }
+
+  /// Each bucket collects a few cache lines before they are written, so that the thousands of
+  /// places being written do not compete for the cache.
+  template <class Source, class Target>
+  void deal(const Source source, const Target target, bool streamed) const {
+    parallel_for(threads_, [&](std::int64_t index) {
+      constexpr std::int64_t held = sizeof(R) == 4 ? 32 : 16;
+      R* const waiting = thread_memory<R, Scratch::buckets>(held * size());
+      const std::int64_t* const starts = &starts_[index * size()];
+      std::vector<std::int64_t> ends(starts, starts + size());
+      const auto flush = [&](std::int64_t bucket, std::int64_t end) {
+        const std::int64_t begin = std::max((end - 1) & -held, starts[bucket]);
+        target.write(begin, waiting + bucket * held + begin % held, end - begin,
+                     streamed && end - begin == held);
+      };
+      const Digit digit = digit_;
+      const Range part = range_.part(index, threads_);
+      std::int64_t* const next = ends.data();
+      for (std::int64_t i = part.begin; i < part.end; ++i) {
+        const R record = source[i];
+        const std::int64_t bucket = digit(record.key);
+        const std::int64_t at = next[bucket]++;
+        waiting[bucket * held + (at & (held - 1))] = record;
+        if ((at & (held - 1)) == held - 1) [[unlikely]]
+          flush(bucket, at + 1);
+      }
+      for (std::int64_t bucket = 0; bucket < size(); ++bucket) {
+        if (next[bucket] % held != 0) flush(bucket, next[bucket]);
+      }
+      finish_streaming();
+    });
+  }
+
+ private:
+  struct Digit {
+    std::int64_t operator()(typename R::Key key) const noexcept {
+      return order.rank<R::floating>(key) >> shift & mask;
+    }
+
+    KeyOrder order;
+    int shift;
+    std::int64_t mask;
+  };
+
+  Range range_;
+  std::int64_t threads_;
+  Digit digit_;
+  /// Where each thread's share of each bucket starts, and then where each bucket ends.
+  std::vector<std::int64_t> starts_;
+};
+
+}  // namespace heddle::cpu

@@ -1,0 +1,46 @@
+// A first look at the keys: which bits vary, and whether they are in order already.
+#pragma once
+
+#include <vector>
+
+#include "cpu/machine.hpp"
+#include "cpu/sort_kernels.hpp"
+#include "cpu/sort_records.hpp"
+
+namespace heddle::cpu {
+
+/// Stops as soon as the keys have shown that there is nothing to gain.
+template <class R, class Source>
+Survey<typename R::Key> survey(const Source source, Range range, const KeyOrder order,
+                               std::int64_t threads) {
+  using Key = typename R::Key;
+  using Float = std::conditional_t<sizeof(Key) == 4, float, double>;
+  const auto look_at = sort_kernels<std::conditional_t<R::floating, Float, Key>>().survey;
+  const auto look = [&](Range part) {
+    constexpr std::int64_t longest = 2048;
+    Survey<Key> found;
+    Key gathered[longest + 1];
+    // Each stretch starts with the last key of the one before.
+    for (std::int64_t at = std::max(part.begin - 1, range.begin), stretch = 32; at + 1 < part.end;
+         at += stretch, stretch = std::min(4 * stretch, longest)) {
+      const std::int64_t count = std::min(stretch + 1, part.end - at);
+      const Key* const dense = source.dense_keys();
+      for (std::int64_t i = 0; !dense && i < count; ++i) gathered[i] = source.key(at + i);
+      found.join(look_at(dense ? dense + at : gathered, count, order));
+      const auto counted = static_cast<Key>(order.counted);
+      if (found.rises && found.falls && std::bit_width(found.varying) == std::bit_width(counted)) {
+        found.varying = counted;
+        break;
+      }
+    }
+    return found;
+  };
+  if (threads == 1) return look(range);
+  std::vector<Survey<Key>> parts(threads);
+  parallel_for(threads,
+               [&](std::int64_t index) { parts[index] = look(range.part(index, threads)); });
+  for (const auto& part : parts) parts[0].join(part);
+  return parts[0];
+}
+
+}  // namespace heddle::cpu

@@ -1,0 +1,69 @@
+// Counts the digits in each group's share. The first launch also surveys the keys.
+
+#define COUNTED (LOOKS_BACK ? KEY_BYTES : 1)
+#define TILE (THREADS * RUN)
+
+KERNEL void run(BUFFERS, const Arguments a) {
+  DECLARE_LOCAL_QUADS(quads);
+  // Each counter has COPIES, so that fewer threads meet in one bank.
+  LOCAL u32* counts = (LOCAL u32*)quads;
+  LOCAL u32* survey = counts + COUNTED * DIGITS * COPIES;
+  for (int i = THREAD; i <= COUNTED * DIGITS * COPIES; i += THREADS) counts[i] = 0;
+  AWAIT_EARLIER_KERNELS();
+  const bool surveys = IS_FIRST(a.passes, a);
+  const u32 running = surveys ? a.passes : passes_to_run(SURVEY(scratch), &a);
+  if (!(running >> a.pass & 1)) return;
+  BARRIER();
+
+  const Side from = SOURCE(running, a);
+  const int first_byte = LOOKS_BACK ? 0 : a.pass;
+  const Key model = rank_of(KEY_AT(from, 0), a.order);
+  Key varying = 0;
+  bool ascends = surveys;
+  const i64 end = min((GROUP + 1) * a.share, a.count);
+  for (i64 start = GROUP * a.share; start < end; start += TILE) {
+    const int present = (int)(end - start) - THREAD;
+    Key held[RUN];
+    UNROLL
+    for (int i = 0; i < RUN; ++i)
+      held[i] = i * THREADS < present ? KEY_AT(from, start + THREAD + i * THREADS) : 0;
+    if (ascends) {
+      UNROLL
+      for (int i = 0; i < RUN; ++i) {
+        if (i * THREADS + 1 < present || (i * THREADS < present && end < a.count))
+          ascends &= rank_of(held[i], a.order) <=
+                     rank_of(KEY_AT(from, start + THREAD + i * THREADS + 1), a.order);
+      }
+    }
+#if !LOOKS_BACK
+    BARRIER();
+    FOR_EACH_DIGIT(digit) TILES(u32, scratch, a)[start / TILE * DIGITS + digit] = counts[digit];
+    BARRIER();
+#endif
+    UNROLL
+    for (int i = 0; i < RUN; ++i) {
+      if (i * THREADS >= present) continue;
+      const Key rank = rank_of(held[i], a.order);
+      varying |= rank ^ model;
+      UNROLL
+      for (int byte = 0; byte < COUNTED; ++byte) {
+        const u32 digit = (u32)(rank >> 8 * (first_byte + byte)) % DIGITS;
+        ATOMIC_ADD(counts + (byte * DIGITS + digit) * COPIES + THREAD % COPIES, 1u);
+      }
+    }
+  }
+  u32 found = ascends ? 0 : UNSORTED;
+  UNROLL
+  for (int i = 0; i < KEY_BYTES; ++i) found |= (varying >> (8 * i) & 255) != 0 ? 1 << i : 0;
+  if (surveys) ATOMIC_OR(survey, found);
+  BARRIER();
+  if (surveys && THREAD == 0) ATOMIC_OR(&SURVEY(scratch), *survey);
+  for (int i = THREAD; i < COUNTED * DIGITS; i += THREADS) {
+    u32 sum = 0;
+    UNROLL
+    for (int copy = 0; copy < COPIES; ++copy) sum += counts[i * COPIES + (copy + i / 2) % COPIES];
+    if (!LOOKS_BACK) SHARES(scratch, a)[GROUP * DIGITS + i] = sum;
+    ATOMIC_ADD(COARSE(scratch, a, first_byte + i / DIGITS) + GROUP / BUNCH * DIGITS + i % DIGITS,
+               sum);
+  }
+}
