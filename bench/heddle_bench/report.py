@@ -88,7 +88,11 @@ def chart(suites: dict[str, list[Row]], path: str) -> None:
     matplotlib.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "heddle"})
     from matplotlib import pyplot
 
-    panels = {name: rows for name, rows in suites.items() if name in ("cpu-grid", "gpu-grid")}
+    panels = {
+        name: rows
+        for name, rows in suites.items()
+        if name.endswith("grid") and "gemm" not in name and "sort" not in name
+    }
     drawing, axes = pyplot.subplots(
         1,
         len(panels),

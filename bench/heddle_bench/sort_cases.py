@@ -47,7 +47,7 @@ class SortCase:
 
 def packed(rows: Array) -> Array:
     """One number an element, which lets a sort that is not stable give the stable result."""
-    return rows[0] if len(rows) == 1 else np.stack(rows[::-1], axis=1).view(np.uint64).ravel()
+    return np.ascontiguousarray(rows[::-1].T).view(f"u{4 * len(rows)}").ravel()
 
 
 def unpacked(numbers: Array) -> Array:

@@ -1,6 +1,7 @@
 """The suites of sorts and scans: each case on Heddle and its peers."""
 
 import importlib.util
+from collections.abc import Callable
 
 import numpy as np
 
@@ -18,7 +19,7 @@ def from_python(case: SortCase, rows: Array) -> list[Contender]:
         return []
     import heddle
 
-    function = heddle.scan if case.op == "scan" else heddle.sort
+    function: Callable[..., object] = heddle.scan if case.op == "scan" else heddle.sort
     arrays = tuple(rows)
     return [Contender("Python", looped(lambda: function(*arrays, device="cpu")))]
 

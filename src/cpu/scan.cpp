@@ -23,7 +23,7 @@ struct RunningSum {
     if constexpr (std::is_floating_point_v<T>) {
       const T taken = sum - high;
       const T lost = (high - (sum - taken)) + (value - taken);
-      low += lost == lost ? lost : 0;
+      low += std::isnan(lost) ? 0 : lost;
     }
     high = sum;
   }

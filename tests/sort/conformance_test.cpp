@@ -35,8 +35,8 @@ View random_keys(DType dtype, std::int64_t count, int spread, Dice& dice) {
       switch (spread) {
         case 0: key = of_bits(any()); break;
         case 1: key = static_cast<T>(dice.below(4096)); break;
-        case 2: key = static_cast<T>(i / (1 + shift % 2)); break;
-        case 3: key = static_cast<T>((count - i) / (1 + shift % 2)); break;
+        case 2: key = static_cast<T>(i >> shift % 2); break;
+        case 3: key = static_cast<T>((count - i) >> shift % 2); break;
         case 4: key = of_bits(few[dice.below(5)]); break;
         case 5: key = of_bits(any() >> dice.below(64)); break;
         case 6: key = of_bits(few[0]); break;

@@ -68,7 +68,9 @@ TEST_P(Sorting, WorksInPlace) {
   upload(queue, line(keys), array);
   sort(queue, array, array);
   download(queue, array, line(keys)).wait();
-  EXPECT_TRUE(std::ranges::equal(keys, std::views::iota(0U, 2'000'000U)));
+  Words ascending(keys.size());
+  std::iota(ascending.begin(), ascending.end(), 0);
+  EXPECT_TRUE(keys == ascending);
 
   Words digits{3, 1, 4, 1, 5, 9, 2, 6};
   std::uint32_t total = 0;
