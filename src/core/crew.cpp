@@ -35,7 +35,8 @@ bool Crew::try_run(int threads, const std::function<void(int)>& work) {
   for (int i = 0; i + 1 < threads; ++i) {
     auto& state = seats_[i].state;
     const auto is = [&](State wanted) { return state.load(std::memory_order_acquire) == wanted; };
-    if (State called = State::called; is(called)) state.compare_exchange_strong(called, State::idle);
+    if (State called = State::called; is(called))
+      state.compare_exchange_strong(called, State::idle);
     while (!poll([&] { return !is(State::working); })) {
     }
   }
@@ -44,9 +45,11 @@ bool Crew::try_run(int threads, const std::function<void(int)>& work) {
 }
 
 void Crew::summon(int index) noexcept {
-  const auto allowed = tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism);
+  const auto allowed =
+      tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism);
   try {
-    if (static_cast<std::size_t>(index) + 1 < allowed) return arena_.enqueue([this, index] { serve(index); });
+    if (static_cast<std::size_t>(index) + 1 < allowed)
+      return arena_.enqueue([this, index] { serve(index); });
   } catch (const std::exception&) {
     // The others do its share.
   }
@@ -63,7 +66,8 @@ void Crew::serve(int index) {
       (*seat.work)(index + 1);
       seat.state.store(State::idle, std::memory_order_release);
       leave = Clock::now() + linger;
-    } else if (expected = State::idle; Clock::now() > leave && seat.state.compare_exchange_strong(expected, State::empty)) {
+    } else if (expected = State::idle;
+               Clock::now() > leave && seat.state.compare_exchange_strong(expected, State::empty)) {
       return;
     }
   }

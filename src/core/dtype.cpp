@@ -7,8 +7,8 @@
 
 namespace heddle {
 namespace {
-constexpr std::array<std::string_view, 12> names{"u8",  "u16", "u32", "u64", "i8",
-                                                 "i16", "i32", "i64", "f32", "f64", "c64", "c128"};
+constexpr std::array<std::string_view, 12> names{"u8",  "u16", "u32", "u64", "i8",  "i16",
+                                                 "i32", "i64", "f32", "f64", "c64", "c128"};
 }
 
 std::string_view name_of(DType dtype) noexcept { return names[static_cast<std::size_t>(dtype)]; }

@@ -63,7 +63,8 @@ class Loop {
       const std::int64_t first = count_ * share / share_count_;
       const std::int64_t size = count_ * (share + 1) / share_count_ - first;
       const std::atomic_ref taken{shares_[share].taken};
-      for (std::int64_t next = step == 0 ? 0 : taken.load(std::memory_order_relaxed); next < size; ++next) {
+      for (std::int64_t next = step == 0 ? 0 : taken.load(std::memory_order_relaxed); next < size;
+           ++next) {
         next = taken.fetch_add(1, std::memory_order_relaxed);
         if (next < size) call_(body_, first + next);
       }
@@ -95,7 +96,8 @@ int thread_count() {
 
 void detail::parallel_for(std::int64_t count, void (*call)(const void*, std::int64_t),
                           const void* body, std::int64_t most_threads) {
-  const int threads = static_cast<int>(std::min<std::int64_t>({count, most_threads, thread_count()}));
+  const int threads =
+      static_cast<int>(std::min<std::int64_t>({count, most_threads, thread_count()}));
   // A forked child has none of the arena's threads, and may find its slots taken for ever.
   const auto is_forked = [] {
     static const Origin arena_origin;

@@ -10,13 +10,15 @@ namespace heddle {
 int thread_count();
 
 namespace detail {
-void parallel_for(std::int64_t count, void (*call)(const void*, std::int64_t), const void* body, std::int64_t most_threads);
+void parallel_for(std::int64_t count, void (*call)(const void*, std::int64_t), const void* body,
+                  std::int64_t most_threads);
 }
 
 /// Calls `body(i)` for each i in [0, count). A thread takes the same indices from one loop to the
 /// next as long as the others keep up, so that its data is still in its own cache.
 template <class Body>
-void parallel_for(std::int64_t count, const Body& body, std::int64_t most_threads = std::numeric_limits<int>::max()) {
+void parallel_for(std::int64_t count, const Body& body,
+                  std::int64_t most_threads = std::numeric_limits<int>::max()) {
   if (count <= 1 || most_threads <= 1) {
     for (std::int64_t i = 0; i < count; ++i) body(i);
     return;

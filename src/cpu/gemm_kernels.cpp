@@ -6,18 +6,27 @@
 #define HWY_TARGET_INCLUDE "cpu/gemm_kernels.cpp"
 #include <hwy/foreach_target.h>  // Must precede highway.h.
 
-#include "cpu/gemv-inl.hpp"
 #include "cpu/gemm_pack-inl.hpp"
+#include "cpu/gemv-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace heddle::cpu::HWY_NAMESPACE {
 namespace {
 
 template <class T, class Tile = Tiles<T>>
-constexpr GemmKernels<T> kernels_of{Tile::rows, Tile::columns, Tile::lanes / Tile::parts, Tile::template row_of_tiles<>, Dots<T>::run, Axpys<T>::template run<>, pack<T, Tile::columns>, pack<T, Tile::rows>};
+constexpr GemmKernels<T> kernels_of{Tile::rows,
+                                    Tile::columns,
+                                    Tile::lanes / Tile::parts,
+                                    Tile::template row_of_tiles<>,
+                                    Dots<T>::run,
+                                    Axpys<T>::template run<>,
+                                    pack<T, Tile::columns>,
+                                    pack<T, Tile::rows>};
 
 const auto* gemm_kernels_for_target() {
-  static constexpr std::tuple kernels{kernels_of<float>, kernels_of<double>, kernels_of<std::complex<float>>, kernels_of<std::complex<double>>};
+  static constexpr std::tuple kernels{kernels_of<float>, kernels_of<double>,
+                                      kernels_of<std::complex<float>>,
+                                      kernels_of<std::complex<double>>};
   return &kernels;
 }
 

@@ -26,12 +26,14 @@ struct Transposer {
 
   /// 16 bytes from every `rows`th column, from `first` on. Past `last`, that one stands in.
   template <class Tag>
-  static HWY_INLINE hn::Vec<Tag> gather(Tag tag, const T* in, std::int64_t step, int first, int last) {
+  static HWY_INLINE hn::Vec<Tag> gather(Tag tag, const T* in, std::int64_t step, int first,
+                                        int last) {
     if constexpr (constexpr int bytes = hn::MaxLanes(Tag{}) * sizeof(Word); bytes == 16) {
       return hn::LoadU(tag, reinterpret_cast<const Word*>(in + std::min(first, last) * step));
     } else {
       const hn::Half<Tag> half;
-      return hn::Combine(tag, gather(half, in, step, first + bytes / 2 / sizeof(T), last), gather(half, in, step, first, last));
+      return hn::Combine(tag, gather(half, in, step, first + bytes / 2 / sizeof(T), last),
+                         gather(half, in, step, first, last));
     }
   }
 
@@ -47,7 +49,8 @@ struct Transposer {
       hn::Vec<Full<Word>> mixed[rows];
       UNROLL
       for (int i = 0; i < rows; ++i) {
-        mixed[i] = i % 2 == 0 ? hn::InterleaveLower(tag, v[i / 2], v[i / 2 + rows / 2]) : hn::InterleaveUpper(tag, v[i / 2], v[i / 2 + rows / 2]);
+        mixed[i] = i % 2 == 0 ? hn::InterleaveLower(tag, v[i / 2], v[i / 2 + rows / 2])
+                              : hn::InterleaveUpper(tag, v[i / 2], v[i / 2 + rows / 2]);
       }
       UNROLL
       for (int i = 0; i < rows; ++i) v[i] = mixed[i];
@@ -58,9 +61,13 @@ struct Transposer {
 };
 #endif
 
-/// Copies all but the last few rows of one tile whose columns are contiguous, and gives their number.
+/// Copies all but the last few rows of one tile whose columns are contiguous, and gives their
+/// number.
 template <class T, int Width>
-HWY_INLINE std::int64_t pack_transposed([[maybe_unused]] Matrix<const T> source, [[maybe_unused]] std::int64_t k, [[maybe_unused]] std::int64_t count, [[maybe_unused]] T* tile) {
+HWY_INLINE std::int64_t pack_transposed([[maybe_unused]] Matrix<const T> source,
+                                        [[maybe_unused]] std::int64_t k,
+                                        [[maybe_unused]] std::int64_t count,
+                                        [[maybe_unused]] T* tile) {
 #if HWY_TARGET != HWY_SCALAR
   using Block = Transposer<T>;
   if constexpr (Width % Block::columns == 0) {
@@ -68,7 +75,8 @@ HWY_INLINE std::int64_t pack_transposed([[maybe_unused]] Matrix<const T> source,
     for (std::int64_t j = 0; j < count; j += Block::columns) {
       const auto copy_all = [&](int last) HWY_ATTR INLINED {
         const T* in = source.at(0, j);
-        for (std::int64_t p = 0; p < whole; p += Block::rows) Block::template copy<Width>(in + p, source.column_step, last, tile + p * Width + j);
+        for (std::int64_t p = 0; p < whole; p += Block::rows)
+          Block::template copy<Width>(in + p, source.column_step, last, tile + p * Width + j);
       };
       count - j >= Block::columns ? copy_all(Block::columns - 1) : copy_all(count - j - 1);
     }
@@ -92,10 +100,12 @@ void pack(Matrix<const T> source, std::int64_t k, std::int64_t count, T* tiles) 
         T* out = tiles + column * k + first * Width;
         for (std::int64_t p = 0; p < rows; ++p, in += source.row_step, out += Width) {
           using Real = RealOf<T>;
-          if constexpr (constexpr int reals = Width * sizeof(T) / sizeof(Real); reals % lanes_of<Real> == 0) {
+          if constexpr (constexpr int reals = Width * sizeof(T) / sizeof(Real);
+                        reals % lanes_of<Real> == 0) {
             UNROLL
             for (int i = 0; i < reals; i += lanes_of<Real>)
-              hn::StoreU(hn::LoadU(Full<Real>{}, reinterpret_cast<const Real*>(in) + i), Full<Real>{}, reinterpret_cast<Real*>(out) + i);
+              hn::StoreU(hn::LoadU(Full<Real>{}, reinterpret_cast<const Real*>(in) + i),
+                         Full<Real>{}, reinterpret_cast<Real*>(out) + i);
           } else {
             std::memcpy(out, in, Width * sizeof(T));
           }
@@ -107,7 +117,9 @@ void pack(Matrix<const T> source, std::int64_t k, std::int64_t count, T* tiles) 
     const Matrix<const T> part = source.from(0, j);
     const std::int64_t width = std::min<std::int64_t>(Width, count - j);
     T* const tile = tiles + j * k;
-    for (std::int64_t p = source.row_step == 1 ? pack_transposed<T, Width>(part, k, width, tile) : 0; p < k; ++p) {
+    for (std::int64_t p = source.row_step == 1 ? pack_transposed<T, Width>(part, k, width, tile)
+                                               : 0;
+         p < k; ++p) {
       if (source.column_step == 1) {
         std::memcpy(tile + p * Width, part.at(p, 0), width * sizeof(T));
         continue;

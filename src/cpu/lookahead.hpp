@@ -9,13 +9,16 @@ namespace heddle::cpu {
 class LineFetcher {
  public:
   /// Spreads `runs` stretches of `run_bytes`, `stride` apart, over so many steps.
-  void aim(const void* first, std::int64_t runs, std::int64_t run_bytes, std::int64_t stride, std::int64_t steps) noexcept {
+  void aim(const void* first, std::int64_t runs, std::int64_t run_bytes, std::int64_t stride,
+           std::int64_t steps) noexcept {
     run_ = static_cast<const std::byte*>(first);
     runs_ = runs;
     run_bytes_ = run_bytes + line_bytes - 1;
     stride_ = stride;
     done_ = 0;
-    pace_ = static_cast<std::uint32_t>(runs * (run_bytes / line_bytes + 1)) / static_cast<std::uint32_t>(steps) + 1;
+    pace_ = static_cast<std::uint32_t>(runs * (run_bytes / line_bytes + 1)) /
+                static_cast<std::uint32_t>(steps) +
+            1;
   }
 
   [[gnu::always_inline]] void step() noexcept {

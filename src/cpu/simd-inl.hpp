@@ -60,7 +60,8 @@ class FirstLanes {
  public:
   using V = hn::Vec<Full<T>>;
 
-  HWY_INLINE explicit FirstLanes(std::int64_t count) : mask_(hn::FirstN(Full<T>{}, count)), count_(count) {}
+  HWY_INLINE explicit FirstLanes(std::int64_t count)
+      : mask_(hn::FirstN(Full<T>{}, count)), count_(count) {}
 
   /// The other lanes are 0.
   [[nodiscard]] HWY_INLINE V load(const T* in) const {
@@ -85,7 +86,8 @@ class FirstLanes {
 
  private:
   template <class Tag>
-  HWY_INLINE void store_pieces(Tag /*tag*/, [[maybe_unused]] hn::Vec<Tag> v, [[maybe_unused]] T* out) const {
+  HWY_INLINE void store_pieces(Tag /*tag*/, [[maybe_unused]] hn::Vec<Tag> v,
+                               [[maybe_unused]] T* out) const {
     if constexpr (constexpr std::int64_t half = hn::MaxLanes(Tag{}) / 2; half > 0) {
 #if HWY_TARGET != HWY_SCALAR
       const hn::Half<Tag> halved;

@@ -36,7 +36,8 @@ class Pieces {
 
     [[nodiscard]] std::byte* start_in(const ConstView& view) const {
       const Strides& s = view.strides();
-      return const_cast<std::byte*>(view.data()) + first[0] * s[0] + first[1] * s[1] + first[2] * s[2] + first[3] * s[3];
+      return const_cast<std::byte*>(view.data()) + first[0] * s[0] + first[1] * s[1] +
+             first[2] * s[2] + first[3] * s[3];
     }
   };
 
@@ -48,7 +49,8 @@ class Pieces {
     const auto run = [&](std::int64_t task) {
       const os::IeeeScope ieee;
       if (count_ == 1) return visit(task, Piece{{}, shape_});
-      for (std::int64_t i = count_ * task / tasks(); i < count_ * (task + 1) / tasks(); ++i) visit(task, piece(i));
+      for (std::int64_t i = count_ * task / tasks(); i < count_ * (task + 1) / tasks(); ++i)
+        visit(task, piece(i));
     };
     parallel_for(tasks(), run, threads_for(work));
   }
@@ -96,7 +98,8 @@ template <class T>
 const T* gathered(const ConstView& view, const Piece& piece, int index) {
   if (is_contiguous(view, piece)) return reinterpret_cast<const T*>(piece.start_in(view));
   copy_strided(piece.shape, sizeof(T), piece.start_in(view), view.strides(),
-               reinterpret_cast<std::byte*>(scratch<T>(index)), dense_strides(piece.shape, sizeof(T)));
+               reinterpret_cast<std::byte*>(scratch<T>(index)),
+               dense_strides(piece.shape, sizeof(T)));
   return scratch<T>(index);
 }
 
@@ -109,16 +112,19 @@ long double combine(Reduction kind, long double a, long double b) {
 template <class T>
 long double reduce_scaled(const ReduceOp& op, T scale) {
   constexpr long double infinity = std::numeric_limits<long double>::infinity();
-  long double total = op.kind == Reduction::min ? infinity : (op.kind == Reduction::max ? -infinity : 0);
+  long double total =
+      op.kind == Reduction::min ? infinity : (op.kind == Reduction::max ? -infinity : 0);
   const Pieces pieces{op.x.shape(), sizeof(T)};
   std::array<long double, max_tasks> parts;
   std::fill_n(parts.begin(), pieces.tasks(), total);
   pieces.for_each(op.work(), [&](std::int64_t task, const Piece& piece) {
     const T* x = gathered<T>(op.x, piece, 0);
     const T* y = op.kind == Reduction::dot ? gathered<T>(op.y, piece, 1) : x;
-    parts[task] = combine(op.kind, parts[task], vector_kernels<T>().reduce(op.kind, scale, x, y, piece.shape.size()));
+    parts[task] = combine(op.kind, parts[task],
+                          vector_kernels<T>().reduce(op.kind, scale, x, y, piece.shape.size()));
   });
-  for (std::int64_t task = 0; task < pieces.tasks(); ++task) total = combine(op.kind, total, parts[task]);
+  for (std::int64_t task = 0; task < pieces.tasks(); ++task)
+    total = combine(op.kind, total, parts[task]);
   return total;
 }
 
@@ -137,20 +143,26 @@ void map(const MapOp& op) {
   const bool in_place = is_same_view(op.x, op.output) || is_same_view(op.y, op.output);
   const bool streamed = !in_place && 3 * op.x.bytes() > shared_cache_bytes();
   visit_floating(op.x.dtype(), [&]<class T>(T) {
-    Pieces{op.x.shape(), sizeof(T)}.for_each(op.work(), [&](std::int64_t /*task*/, const Piece& piece) {
-      const bool direct = is_contiguous(op.output, piece);
-      T* out = direct ? reinterpret_cast<T*>(piece.start_in(op.output)) : scratch<T>(2);
-      vector_kernels<T>().map(op.kind, op.alpha, gathered<T>(op.x, piece, 0), gathered<T>(op.y, piece, 1), out, piece.shape.size(), streamed && direct);
-      if (direct) return;
-      copy_strided(piece.shape, sizeof(T), reinterpret_cast<std::byte*>(out), dense_strides(piece.shape, sizeof(T)), piece.start_in(op.output), op.output.strides());
-    });
+    Pieces{op.x.shape(), sizeof(T)}.for_each(
+        op.work(), [&](std::int64_t /*task*/, const Piece& piece) {
+          const bool direct = is_contiguous(op.output, piece);
+          T* out = direct ? reinterpret_cast<T*>(piece.start_in(op.output)) : scratch<T>(2);
+          vector_kernels<T>().map(op.kind, op.alpha, gathered<T>(op.x, piece, 0),
+                                  gathered<T>(op.y, piece, 1), out, piece.shape.size(),
+                                  streamed && direct);
+          if (direct) return;
+          copy_strided(piece.shape, sizeof(T), reinterpret_cast<std::byte*>(out),
+                       dense_strides(piece.shape, sizeof(T)), piece.start_in(op.output),
+                       op.output.strides());
+        });
   });
 }
 
 void reduce(const ReduceOp& op) {
   const os::IeeeScope ieee;
   visit_floating(op.x.dtype(), [&]<class T>(T) {
-    const auto result = static_cast<T>(op.kind == Reduction::norm ? norm_of<T>(op) : reduce_scaled<T>(op, 1));
+    const auto result =
+        static_cast<T>(op.kind == Reduction::norm ? norm_of<T>(op) : reduce_scaled<T>(op, 1));
     std::memcpy(op.output.data(), &result, sizeof result);
   });
 }

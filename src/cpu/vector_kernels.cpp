@@ -20,15 +20,18 @@ namespace {
 constexpr int chains = 4;
 
 template <class T, class Function>
-HWY_INLINE void map_with(const T* x, const T* y, T* out, std::int64_t count, bool streamed, const Function& function) {
+HWY_INLINE void map_with(const T* x, const T* y, T* out, std::int64_t count, bool streamed,
+                         const Function& function) {
   const Full<T> tag;
   constexpr std::int64_t lanes = lanes_of<T>;
   const auto some = [&](std::int64_t at, std::int64_t number) HWY_ATTR {
     const FirstLanes<T> first{number};
     if (number > 0) first.store(function(first.load(x + at), first.load(y + at)), out + at);
   };
-  const auto at = [&](std::int64_t i) HWY_ATTR { return function(hn::LoadU(tag, x + i), hn::LoadU(tag, y + i)); };
-  std::int64_t i = std::min<std::int64_t>(-reinterpret_cast<std::uintptr_t>(out) / sizeof(T) % lanes, count);
+  const auto at = [&](std::int64_t i)
+                      HWY_ATTR { return function(hn::LoadU(tag, x + i), hn::LoadU(tag, y + i)); };
+  std::int64_t i =
+      std::min<std::int64_t>(-reinterpret_cast<std::uintptr_t>(out) / sizeof(T) % lanes, count);
   some(0, i);
   if (streamed) {
     for (; i + lanes <= count; i += lanes) hn::Stream(at(i), tag, out + i);
@@ -46,10 +49,13 @@ HWY_INLINE void map_with(const T* x, const T* y, T* out, std::int64_t count, boo
 }
 
 template <class T>
-void map(Elementwise kind, T alpha, const T* x, const T* y, T* out, std::int64_t count, bool streamed) {
+void map(Elementwise kind, T alpha, const T* x, const T* y, T* out, std::int64_t count,
+         bool streamed) {
   using V = hn::Vec<Full<T>>;
-  const V factor = hn::Set(Full<T>{}, kind == Elementwise::axpy ? alpha : (kind == Elementwise::sub ? -1 : 1));
-  if (kind == Elementwise::mul) return map_with(x, y, out, count, streamed, [](V a, V b) HWY_ATTR { return hn::Mul(a, b); });
+  const V factor =
+      hn::Set(Full<T>{}, kind == Elementwise::axpy ? alpha : (kind == Elementwise::sub ? -1 : 1));
+  if (kind == Elementwise::mul)
+    return map_with(x, y, out, count, streamed, [](V a, V b) HWY_ATTR { return hn::Mul(a, b); });
   if (kind == Elementwise::sub) std::swap(x, y);
   map_with(x, y, out, count, streamed, [=](V a, V b) HWY_ATTR { return fused(factor, a, b); });
 }
@@ -67,7 +73,9 @@ HWY_INLINE long double sum_with(const T* x, const T* y, std::int64_t count, cons
     const std::int64_t end = std::min(count, i + longest_plain_sum * chains * lanes);
     for (; i + chains * lanes <= end; i += chains * lanes) {
       UNROLL
-      for (int c = 0; c < chains; ++c) sums[c] = add(sums[c], hn::LoadU(tag, x + i + c * lanes), hn::LoadU(tag, y + i + c * lanes));
+      for (int c = 0; c < chains; ++c)
+        sums[c] =
+            add(sums[c], hn::LoadU(tag, x + i + c * lanes), hn::LoadU(tag, y + i + c * lanes));
     }
     for (; i < end; i += lanes) {
       const FirstLanes<T> first{std::min(lanes, end - i)};
@@ -115,7 +123,8 @@ T least(const T* x, std::int64_t count, T sign) {
   if (!hn::AllFalse(tag, nan)) return std::numeric_limits<T>::quiet_NaN();
   const V low = hn::Min(hn::Min(lows[0], lows[1]), hn::Min(lows[2], lows[3]));
   // The least is negative exactly if any is, which also puts -0 below +0.
-  const bool negative = !hn::AllFalse(tag, hn::Lt(hn::CopySign(hn::Set(tag, 1), signs), hn::Zero(tag)));
+  const bool negative =
+      !hn::AllFalse(tag, hn::Lt(hn::CopySign(hn::Set(tag, 1), signs), hn::Zero(tag)));
   return std::copysign(hn::GetLane(hn::MinOfLanes(tag, low)), negative ? T{-1} : T{1});
 }
 
@@ -124,8 +133,10 @@ long double reduce(Reduction kind, T scale, const T* x, const T* y, std::int64_t
   using V = hn::Vec<Full<T>>;
   if (kind == Reduction::min) return least<T>(x, count, 0);
   if (kind == Reduction::max) return -least<T>(x, count, -T{0});
-  if (kind == Reduction::sum) return sum_with(x, x, count, [](V sum, V a, V /*b*/) HWY_ATTR { return hn::Add(sum, a); });
-  if (kind == Reduction::dot) return sum_with(x, y, count, [](V sum, V a, V b) HWY_ATTR { return hn::MulAdd(a, b, sum); });
+  if (kind == Reduction::sum)
+    return sum_with(x, x, count, [](V sum, V a, V /*b*/) HWY_ATTR { return hn::Add(sum, a); });
+  if (kind == Reduction::dot)
+    return sum_with(x, y, count, [](V sum, V a, V b) HWY_ATTR { return hn::MulAdd(a, b, sum); });
   const V factor = hn::Set(Full<T>{}, scale);
   return sum_with(x, x, count, [=](V sum, V a, V /*b*/) HWY_ATTR {
     const V scaled = hn::Mul(a, factor);
@@ -134,7 +145,8 @@ long double reduce(Reduction kind, T scale, const T* x, const T* y, std::int64_t
 }
 
 const auto* vector_kernels_for_target() {
-  static const std::tuple kernels{VectorKernels<float>{map<float>, reduce<float>}, VectorKernels<double>{map<double>, reduce<double>}};
+  static const std::tuple kernels{VectorKernels<float>{map<float>, reduce<float>},
+                                  VectorKernels<double>{map<double>, reduce<double>}};
   return &kernels;
 }
 

@@ -10,7 +10,8 @@ namespace heddle::cpu {
 template <class T>
 struct VectorKernels {
   /// `streamed` writes past the cache.
-  void (*map)(Elementwise kind, T alpha, const T* x, const T* y, T* out, std::int64_t count, bool streamed);
+  void (*map)(Elementwise kind, T alpha, const T* x, const T* y, T* out, std::int64_t count,
+              bool streamed);
   /// For a norm, the sum of the squares of the elements times `scale`.
   long double (*reduce)(Reduction kind, T scale, const T* x, const T* y, std::int64_t count);
 };

@@ -134,7 +134,8 @@ class Product {
       residues[i].bound += size_of_term(kept * weights[j]);
     });
     for (std::int64_t i = 0; i < m; ++i) {
-      if (!spoilt_row[i]) scores[i] += size_of_term(residues[i].value) / (residues[i].bound + smallest<T>);
+      if (!spoilt_row[i])
+        scores[i] += size_of_term(residues[i].value) / (residues[i].bound + smallest<T>);
     }
     std::vector<std::int64_t> rows(m);
     std::iota(rows.begin(), rows.end(), 0);
@@ -165,7 +166,8 @@ Verification joined(const std::vector<Verification>& parts) {
 
 /// `turned` says that the op is the transpose of the caller's, and `rank` is that of its C.
 template <class T>
-Verification check_rows(const GemmOp& op, const ConstView& before, bool all, bool turned, std::size_t rank) {
+Verification check_rows(const GemmOp& op, const ConstView& before, bool all, bool turned,
+                        std::size_t rank) {
   std::vector<Verification> found(op.batch());
   parallel_for(op.batch(), [&](std::int64_t item) {
     const Product<T> product{op, before, item};
@@ -200,7 +202,8 @@ void gemm(const GemmOp& op) {
       const std::vector<Expected<T>> expected = product.row(line % op.m());
       for (std::int64_t j = 0; j < op.n(); ++j) {
         const auto result = static_cast<T>(expected[j].value);
-        std::memcpy(const_cast<std::byte*>(product.c().address(line % op.m(), j)), &result, sizeof result);
+        std::memcpy(const_cast<std::byte*>(product.c().address(line % op.m(), j)), &result,
+                    sizeof result);
       }
     });
   });
@@ -208,10 +211,13 @@ void gemm(const GemmOp& op) {
 
 Verification verify(const GemmOp& op, const ConstView& before, std::size_t rank) {
   if (op.output.shape().size() == 0) return {};
-  const bool all = op.work() <= most_work_in_full || std::min({op.m(), op.n(), op.k()}) <= 4 * suspect_rows;
+  const bool all =
+      op.work() <= most_work_in_full || std::min({op.m(), op.n(), op.k()}) <= 4 * suspect_rows;
   Verification result = visit_product_type(op.dtype(), [&]<class T>(T) {
     Verification rows = check_rows<T>(op, before, all, false, rank);
-    return all || !rows.passed() ? rows : check_rows<T>(op.transposed(), before.transposed(), false, true, rank);
+    return all || !rows.passed()
+               ? rows
+               : check_rows<T>(op.transposed(), before.transposed(), false, true, rank);
   });
   result.samples = op.output.shape().size();
   return result;

@@ -12,10 +12,12 @@ std::optional<BlasGemm::Matrix> as_blas(const ConstView& view, bool conjugate, b
   const Strides& strides = view.strides();
   const std::int64_t element = size_of(view.dtype());
   if (!is_aligned(view) || strides[0] < 0) return std::nullopt;
-  const auto along = [&](std::size_t inner, Transpose transpose) -> std::optional<BlasGemm::Matrix> {
+  const auto along = [&](std::size_t inner,
+                         Transpose transpose) -> std::optional<BlasGemm::Matrix> {
     const std::size_t outer = 3 - inner;
     const std::int64_t leading = shape[outer] == 1 ? shape[inner] : strides[outer] / element;
-    if ((shape[inner] > 1 && strides[inner] != element) || leading < shape[inner]) return std::nullopt;
+    if ((shape[inner] > 1 && strides[inner] != element) || leading < shape[inner])
+      return std::nullopt;
     return {{transpose, leading, strides[0] / element}};
   };
   // BLAS conjugates only what it transposes.
@@ -25,7 +27,8 @@ std::optional<BlasGemm::Matrix> as_blas(const ConstView& view, bool conjugate, b
 }
 
 /// Calls `run` on a dense, row-major stand-in for the op's output.
-void with_dense_output(GemmOp op, const Stager& stager, const std::function<void(const GemmOp&)>& run) {
+void with_dense_output(GemmOp op, const Stager& stager,
+                       const std::function<void(const GemmOp&)>& run) {
   const View output = std::exchange(op.output, stager.allocate(op.dtype(), op.output.shape()));
   if (op.beta != 0.0) stager.transfer(output, op.output);
   run(op);
@@ -53,8 +56,11 @@ const Stager& host_stager() {
   return *stager;
 }
 
-void with_aligned(const GemmOp& op, const Stager& stager, const std::function<void(const GemmOp&)>& run) {
-  const auto fits = [&](const ConstView& input) { return is_aligned(input) && !may_overlap(input, op.output); };
+void with_aligned(const GemmOp& op, const Stager& stager,
+                  const std::function<void(const GemmOp&)>& run) {
+  const auto fits = [&](const ConstView& input) {
+    return is_aligned(input) && !may_overlap(input, op.output);
+  };
   if (fits(op.a) && fits(op.b) && is_aligned(op.output)) return run(op);
   GemmOp staged = op;
   for (ConstView* input : {&staged.a, &staged.b}) {
@@ -70,7 +76,8 @@ void with_blas_layout(const GemmOp& op, const Stager& stager,
     if (!as_blas(input, conjugate, true) || may_overlap(input, op.output)) {
       const bool turned = conjugate || is_column_major(input);
       const ConstView source = input.slice(0, 0, input.strides()[0] == 0 ? 1 : op.batch());
-      const View dense = stager.allocate(op.dtype(), turned ? source.transposed().shape() : source.shape());
+      const View dense =
+          stager.allocate(op.dtype(), turned ? source.transposed().shape() : source.shape());
       const View copied = turned ? dense.transposed() : dense;
       stager.transfer(source, copied);
       input = repeated(copied, input.shape());
@@ -80,7 +87,8 @@ void with_blas_layout(const GemmOp& op, const Stager& stager,
   const BlasGemm::Matrix a = describe(staged.a, staged.conjugate_a);
   const BlasGemm::Matrix b = describe(staged.b, staged.conjugate_b);
   const auto finish = [&](const GemmOp& ready) {
-    run(ready, {op.dtype(), op.batch(), ready.m(), ready.n(), op.k(), op.alpha, op.beta, a, b, *as_blas(ready.output, false, false)});
+    run(ready, {op.dtype(), op.batch(), ready.m(), ready.n(), op.k(), op.alpha, op.beta, a, b,
+                *as_blas(ready.output, false, false)});
   };
   as_blas(staged.output, false, false) ? finish(staged) : with_dense_output(staged, stager, finish);
 }

@@ -13,7 +13,8 @@ std::string to_string(const Verification& verification) {
   const auto& [index, actual, expected, bound] = *verification.first;
   // More digits than f32 has would only be noise, unless they are needed to show the difference.
   const int digits = static_cast<float>(actual) == static_cast<float>(expected) ? 17 : 9;
-  const std::string values = fmt::format("{:.{}g} instead of {:.{}g} +- {:.2g}", actual, digits, expected, digits, bound);
+  const std::string values =
+      fmt::format("{:.{}g} instead of {:.{}g} +- {:.2g}", actual, digits, expected, digits, bound);
   if (index.empty()) return "the result differs from the reference: it is " + values;
   return fmt::format("{} of {} samples differ from the reference; the first, at [{}], is {}",
                      verification.mismatches, verification.samples, fmt::join(index, ", "), values);
