@@ -54,6 +54,7 @@ std::int64_t count_below(const T* keys, std::int64_t count, T limit) {
   return below;
 }
 
+#if HWY_TARGET == HWY_AVX2
 /// For each mask, the numbers of the lanes in it.
 template <class Index, int Lanes>
 constexpr auto chosen_lanes = [] {
@@ -64,6 +65,7 @@ constexpr auto chosen_lanes = [] {
   }
   return table;
 }();
+#endif
 
 /// Without AVX-512, Highway 1.0's own copies its whole table on each call under GCC.
 template <class T>

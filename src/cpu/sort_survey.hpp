@@ -26,7 +26,9 @@ Survey<typename R::Key> survey(const Source source, Range range, const KeyOrder 
       const std::int64_t count = std::min(stretch + 1, part.end - at);
       const Key* const dense = source.dense_keys();
       for (std::int64_t i = 0; !dense && i < count; ++i) gathered[i] = source.key(at + i);
-      found.join(look_at(dense ? dense + at : gathered, count, order));
+      const Key* const keys = dense ? dense + at : gathered;
+      const bool alike = found.varying == 0 && std::equal(keys + 1, keys + count, keys);
+      found.join(alike ? Survey<Key>{.ties = true} : look_at(keys, count, order));
       const auto counted = static_cast<Key>(order.counted);
       if (found.rises && found.falls && std::bit_width(found.varying) == std::bit_width(counted)) {
         found.varying = counted;
