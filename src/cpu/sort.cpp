@@ -49,7 +49,9 @@ class Sort {
     const int bits = one_digit && span.count() <= log2_of(count) - 7
                          ? span.count()
                          : std::min({wanted, span.count(), Partition<R>::max_bits - 1});
-    const Partition<R> partition{source, range, order_, {span.end - bits, span.end}, threads};
+    Digit<R> digit{order_, {span.end - bits, span.end}};
+    if (bits < span.count()) digit.suit(source, range, op_.options.descending);
+    const Partition<R> partition{source, range, digit, threads};
     if (!scratch_.first) claim_scratch();
     if constexpr (std::is_same_v<Source, Records<R>>) {
       partition.deal(source, second_, streamed_);
@@ -147,7 +149,7 @@ class Sort {
   /// Keys that differ in one digit alone need only be counted.
   template <class Source>
   void refill(const Source& source, Range range, BitSpan span, std::int64_t threads) const {
-    const Partition<R> counts{source, range, order_, span, threads};
+    const Partition<R> counts{source, range, {order_, span}, threads};
     const Key digits = static_cast<Key>(counts.size() - 1) << span.first;
     const Key alike = source.key(range.begin) & ~digits;
     parallel_for(threads, [&](std::int64_t index) {

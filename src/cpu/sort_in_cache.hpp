@@ -45,7 +45,7 @@ class CacheSort {
   }
 
  private:
-  static constexpr int max_digit_bits = 11;
+  static constexpr int max_digit_bits = 12;
   static constexpr int max_passes = 4;
   static constexpr std::int64_t most_inserted = 24;
 

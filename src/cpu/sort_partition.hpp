@@ -1,11 +1,10 @@
 // Dealing records into buckets by one digit, in one pass over memory.
 #pragma once
 
-#include <numeric>
 #include <vector>
 
 #include "cpu/machine.hpp"
-#include "cpu/sort_records.hpp"
+#include "cpu/sort_digit.hpp"
 
 namespace heddle::cpu {
 
@@ -14,16 +13,12 @@ class Partition {
  public:
   static constexpr int max_bits = 12;
 
-  /// Counts the digit `bits` of each key.
+  /// Counts the keys of each digit.
   template <class Source>
-  Partition(const Source source, Range range, const KeyOrder& order, BitSpan bits,
-            std::int64_t threads)
-      : range_(range),
-        threads_(threads),
-        digit_{order, bits.first, (std::int64_t{1} << bits.count()) - 1},
-        starts_((threads + 1) * size()) {
+  Partition(const Source source, Range range, const Digit<R>& by, std::int64_t threads)
+      : range_(range), threads_(threads), digit_(by), starts_((threads + 1) * size()) {
     parallel_for(threads, [&](std::int64_t index) {
-      const Digit digit = digit_;
+      const Digit<R> digit = digit_;
       const Range part = range.part(index, threads);
       std::int64_t* const counts = &starts_[index * size()];
       for (std::int64_t i = part.begin; i < part.end; ++i) ++counts[digit(source.key(i))];
@@ -35,7 +30,7 @@ class Partition {
     }
   }
 
-  [[nodiscard]] std::int64_t size() const noexcept { return digit_.mask + 1; }
+  [[nodiscard]] std::int64_t size() const noexcept { return digit_.values(); }
   [[nodiscard]] Range bucket(std::int64_t index) const noexcept {
     return {starts_[index], starts_[threads_ * size() + index]};
   }
@@ -54,7 +49,7 @@ class Partition {
         target.write(begin, waiting + bucket * held + begin % held, end - begin,
                      streamed && end - begin == held);
       };
-      const Digit digit = digit_;
+      const Digit<R> digit = digit_;
       const Range part = range_.part(index, threads_);
       std::int64_t* const next = ends.data();
       for (std::int64_t i = part.begin; i < part.end; ++i) {
@@ -73,19 +68,9 @@ class Partition {
   }
 
  private:
-  struct Digit {
-    std::int64_t operator()(typename R::Key key) const noexcept {
-      return order.rank<R::floating>(key) >> shift & mask;
-    }
-
-    KeyOrder order;
-    int shift;
-    std::int64_t mask;
-  };
-
   Range range_;
   std::int64_t threads_;
-  Digit digit_;
+  Digit<R> digit_;
   /// Where each thread's share of each bucket starts, and then where each bucket ends.
   std::vector<std::int64_t> starts_;
 };
