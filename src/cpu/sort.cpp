@@ -62,18 +62,13 @@ class Sort {
     }
   }
 
-  /// Room for all the records. What is too large for the thread to keep is held by `owner`.
-  void* whole_array(View& owner) const {
-    constexpr std::int64_t most_kept_bytes = 256 << 20;
-    const std::int64_t bytes = op_.count() * sizeof(R);
-    if (bytes <= most_kept_bytes) return thread_memory<R, Scratch::whole_array>(op_.count());
-    owner = allocate(DType::u8, {bytes});
-    return owner.data();
-  }
-
   /// All of it comes before the first write, so that running out leaves the input as it was.
   void claim_scratch() {
-    scratch_.first = static_cast<R*>(whole_array(memory_));
+    constexpr std::int64_t most_kept_bytes = 256 << 20;
+    const std::int64_t bytes = op_.count() * sizeof(R);
+    if (bytes > most_kept_bytes) memory_ = allocate(DType::u8, {bytes});
+    scratch_.first = bytes > most_kept_bytes ? reinterpret_cast<R*>(memory_.data())
+                                             : thread_memory<R, Scratch::whole_array>(op_.count());
     second_ = output_;
     if (op_.sorted_keys) return;
     // Only what is touched takes memory, and evenly spread keys never come here.
@@ -128,21 +123,8 @@ class Sort {
     } else {
       const Key* keys = source.dense_keys();
       if (!is_plain_ || !keys || !output_.keys.dense()) return false;
-      Key* const sorted = output_.keys.dense() + range.begin;
-      keys += range.begin;
-      View copy;
-      if (keys == sorted && threads > 1) {
-        // There is room for one copy only.
-        if (scratch_.first) return false;
-        Key* const spare = static_cast<Key*>(whole_array(copy));
-        parallel_for(threads, [&](std::int64_t index) {
-          const Range own = range.part(index, threads);
-          std::copy_n(sorted + own.begin, own.count(), spare + own.begin);
-        });
-        keys = spare;
-      }
-      return sort_by_vqsort(keys, sorted, op_.keys.dtype(), range.count(), op_.options.descending,
-                            threads);
+      return sort_by_vqsort(keys + range.begin, output_.keys.dense() + range.begin,
+                            op_.keys.dtype(), range.count(), op_.options.descending, threads);
     }
   }
 

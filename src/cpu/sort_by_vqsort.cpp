@@ -4,7 +4,6 @@
 
 #include <array>
 #include <atomic>
-#include <limits>
 
 #include "core/os.hpp"
 #include "core/parallel.hpp"
@@ -29,36 +28,53 @@ bool sort_alone(const T* keys, T* sorted, std::int64_t count, bool descending) {
   return true;
 }
 
+/// Partitions `range` of the keys into `sorted`, and gives where the second side begins.
+template <class T>
+std::int64_t partition(const T* keys, T* sorted, Range range, T limit, bool descending,
+                       std::int64_t threads) {
+  std::array<std::int64_t, most_vqsort_threads> fronts{};
+  parallel_for(threads, [&](std::int64_t index) {
+    const os::IeeeScope ieee;
+    const Range own = range.part(index, threads);
+    if (keys != sorted) std::copy_n(keys + own.begin, own.count(), sorted + own.begin);
+    fronts[index] = sort_kernels<T>().partition(sorted + own.begin, own.count(), limit, descending);
+  });
+  std::int64_t boundary = range.begin + fronts[0];
+  for (std::int64_t part = 1; part < threads; boundary += fronts[part++]) {
+    const std::int64_t begin = range.part(part, threads).begin;
+    const std::int64_t misplaced = std::min(fronts[part], begin - boundary);
+    T* const early = sorted + begin + fronts[part] - misplaced;
+    parallel_for(threads, [&](std::int64_t index) {
+      const Range own = Range{0, misplaced}.part(index, threads);
+      std::swap_ranges(early + own.begin, early + own.end, sorted + boundary + own.begin);
+    });
+  }
+  return boundary;
+}
+
 template <class T>
 bool sort_together(const T* keys, T* sorted, std::int64_t count, bool descending,
                    std::int64_t threads) {
-  const SortKernels<T>& kernels = sort_kernels<T>();
   std::array<T, 1024> sample;
   const std::int64_t taken = std::min(count / 64, std::ssize(sample));
   // Irregular steps, so that no period in the keys can mislead them.
   for (std::int64_t i = 0; i < taken; ++i) sample[i] = keys[count / taken * i + i * i % 61];
-  if (!sort_alone(sample.data(), sample.data(), taken, false)) return false;
-  std::array<T, most_vqsort_threads> lows{std::numeric_limits<T>::lowest()};
-  for (std::int64_t i = 1; i < threads; ++i) lows[i] = sample[taken * i / threads];
-
-  std::array<std::atomic<std::int64_t>, most_vqsort_threads + 1> starts{};
-  std::atomic<bool> special = false;
-  starts[threads] = count;
-  parallel_for(threads, [&](std::int64_t index) {
-    const os::IeeeScope ieee;
+  std::atomic<bool> special = !sort_alone(sample.data(), sample.data(), taken, descending);
+  parallel_for(std::is_floating_point_v<T> ? threads : 0, [&](std::int64_t index) {
     const Range own = Range{0, count}.part(index, threads);
-    if (kernels.holds_special(keys + own.begin, own.count())) special = true;
-    for (std::int64_t i = 1; i < threads; ++i)
-      starts[i] += kernels.count_below(keys + own.begin, own.count(), lows[i]);
+    if (sort_kernels<T>().holds_special(keys + own.begin, own.count())) special = true;
   });
   if (special) return false;
+
+  std::array<std::int64_t, most_vqsort_threads + 1> starts{};
+  starts[threads] = count;
+  for (std::int64_t i = 1; i < threads; ++i, keys = sorted) {
+    starts[i] = partition(keys, sorted, {starts[i - 1], count}, sample[taken * i / threads],
+                          descending, threads);
+  }
   parallel_for(threads, [&](std::int64_t index) {
     const os::IeeeScope ieee;
-    const Range own{starts[index], starts[index + 1]};
-    T* const target = sorted + (descending ? count - own.end : own.begin);
-    kernels.take(keys, count, lows[index], index + 1 < threads ? &lows[index + 1] : nullptr,
-                 target);
-    vqsort(target, own.count(), descending);
+    vqsort(sorted + starts[index], starts[index + 1] - starts[index], descending);
   });
   return true;
 }

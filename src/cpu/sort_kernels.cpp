@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <tuple>
+#include <utility>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/sort_kernels.cpp"
@@ -43,17 +44,6 @@ bool holds_special(const T* keys, std::int64_t count) {
   return special != 0;
 }
 
-template <class T>
-std::int64_t count_below(const T* keys, std::int64_t count, T limit) {
-  const Full<T> tag;
-  std::int64_t below = 0;
-  std::int64_t i = 0;
-  for (; i + lanes_of<T> <= count; i += lanes_of<T>)
-    below += hn::CountTrue(tag, hn::Lt(hn::LoadU(tag, keys + i), hn::Set(tag, limit)));
-  for (; i < count; ++i) below += keys[i] < limit;
-  return below;
-}
-
 #if HWY_TARGET == HWY_AVX2
 /// For each mask, the numbers of the lanes in it.
 template <class Index, int Lanes>
@@ -82,33 +72,41 @@ HWY_INLINE void compress_to(T* target, hn::Vec<Full<T>> keys, hn::Mask<Full<T>> 
 }
 
 template <class T>
-void take(const T* keys, std::int64_t count, T low, const T* high, T* taken) {
+std::int64_t partition(T* keys, std::int64_t count, T limit, bool descending) {
   const Full<T> tag;
-  const auto from = hn::Set(tag, low);
-  const auto limit = hn::Set(tag, high ? *high : low);
-  const auto is_open = hn::FirstN(tag, high ? 0 : lanes_of<T>);
-  // A store writes a whole vector, which at the end of `taken` would be another thread's.
-  constexpr std::int64_t block = 512;
-  T held[block];
-  std::int64_t i = 0;
-  for (; i + block <= count; i += block) {
-    T* end = held;
-    for (std::int64_t j = 0; j < block; j += lanes_of<T>) {
-      const auto some = hn::LoadU(tag, keys + i + j);
-      const auto wanted = hn::AndNot(hn::Lt(some, from), hn::Or(is_open, hn::Lt(some, limit)));
-      compress_to(end, some, wanted);
-      end += hn::CountTrue(tag, wanted);
+  const auto limits = hn::Set(tag, limit);
+  const auto turned = hn::FirstN(tag, descending ? lanes_of<T> : 0);
+  constexpr std::int64_t block = 256;
+  // Keys are written before `front` and from `back` on. Those set aside make the room for that.
+  T aside[3 * block];
+  const std::int64_t held = count < 2 * block ? count : 2 * block + count % block;
+  std::copy_n(keys, held, aside);
+  T* front = keys;
+  T* back = keys + count;
+  for (T *unread = keys + held, *unread_end = back; unread < unread_end;) {
+    const bool from_front = back - unread_end >= block;
+    const T* const source =
+        from_front ? std::exchange(unread, unread + block) : unread_end -= block;
+    T late[block];
+    T* late_end = late;
+    for (std::int64_t i = 0; i < block; i += lanes_of<T>) {
+      const auto some = hn::LoadU(tag, source + i);
+      const auto early = hn::Xor(hn::Lt(some, limits), turned);
+      const auto early_count = static_cast<std::int64_t>(hn::CountTrue(tag, early));
+      compress_to(std::exchange(front, front + early_count), some, early);
+      compress_to(std::exchange(late_end, late_end + lanes_of<T> - early_count), some,
+                  hn::Not(early));
     }
-    taken = std::copy(held, end, taken);
+    back = std::copy_backward(late, late_end, back);
   }
-  for (; i < count; ++i) {
-    if (keys[i] >= low && (!high || keys[i] < *high)) *taken++ = keys[i];
-  }
+  for (std::int64_t i = 0; i < held; ++i)
+    *((aside[i] < limit) != descending ? front++ : --back) = aside[i];
+  return front - keys;
 }
 
 template <class... T>
 constexpr std::tuple kernels_of{SortKernels<T>{survey<hwy::MakeUnsigned<T>, hwy::IsFloat<T>()>,
-                                               holds_special<T>, count_below<T>, take<T>}...};
+                                               holds_special<T>, partition<T>}...};
 
 const auto* sort_kernels_for_target() {
   return &kernels_of<std::uint32_t, std::int32_t, float, std::uint64_t, std::int64_t, double>;

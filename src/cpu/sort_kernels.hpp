@@ -27,9 +27,8 @@ struct SortKernels {
   SurveyKernel<std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>> survey;
   /// NaN, -0 or infinity.
   bool (*holds_special)(const T* keys, std::int64_t count);
-  std::int64_t (*count_below)(const T* keys, std::int64_t count, T limit);
-  /// Copies the keys from `low` on, and below `high` if there is one.
-  void (*take)(const T* keys, std::int64_t count, T low, const T* high, T* taken);
+  /// Moves the keys below `limit` to the front, or if `descending` all others. Gives their number.
+  std::int64_t (*partition)(T* keys, std::int64_t count, T limit, bool descending);
 };
 
 template <class T>
