@@ -1,10 +1,12 @@
 add_executable(tune_gpu tune_gpu.cpp)
 target_link_libraries(tune_gpu PRIVATE heddle heddle_gpu_headers)
 
+add_executable(bench_placement placement.cpp)
+target_link_libraries(bench_placement PRIVATE heddle heddle_runtime_headers)
+target_compile_options(bench_placement PRIVATE -O1)
+
 add_library(heddle_bench_shim MODULE shim.cpp)
-target_link_libraries(heddle_bench_shim PRIVATE heddle heddle_core_headers)
-# The loop that measures the peak rate is written as a * b + c.
-target_compile_options(heddle_bench_shim PRIVATE -ffp-contract=fast)
+target_link_libraries(heddle_bench_shim PRIVATE heddle heddle_cpu_headers)
 
 add_custom_target(heddle_bench)
 add_dependencies(heddle_bench heddle_bench_shim heddle_cli heddle_plugins)

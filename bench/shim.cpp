@@ -7,13 +7,14 @@
 #include <optional>
 #include <string>
 
+#include "core/clock.hpp"
 #include "core/parallel.hpp"
+#include "cpu/backend.hpp"
 #include "heddle/heddle.hpp"
 
 namespace {
 
 using namespace heddle;
-using Clock = std::chrono::steady_clock;
 
 thread_local std::string last_error;
 
@@ -27,9 +28,7 @@ Result guarded(Result on_failure, const Action& action) {
   }
 }
 
-double seconds_since(Clock::time_point start) {
-  return std::chrono::duration<double>(Clock::now() - start).count();
-}
+
 
 /// Mirror Memory and Style in heddle_bench/shim.py.
 enum class Memory : int { host, device, page_locked };
@@ -100,40 +99,6 @@ void choose_op(Job& job, std::string_view op, std::string_view form, const View&
   const GemmOptions options{1, 0, transpose(0), transpose(1), parse_engine(op)};
   job.call = [=](Queue& queue) { gemm(queue, x, y, out, options); };
   job.check = [=] { return verify(x, y, out, options); };
-}
-
-using Floats4 [[gnu::vector_size(16)]] = float;
-using Floats8 [[gnu::vector_size(32)]] = float;
-using Floats16 [[gnu::vector_size(64)]] = float;
-
-template <class Vector>
-[[gnu::always_inline]] inline float multiply_and_add(std::int64_t rounds) {
-  Vector sums[12];
-  for (int i = 0; i < 12; ++i) sums[i] = Vector{} + static_cast<float>(i);
-  for (std::int64_t round = 0; round < rounds; ++round) {
-#pragma GCC unroll 12
-    for (Vector& sum : sums) sum = sum * 0.999F + 0.5F;
-  }
-  for (int i = 1; i < 12; ++i) sums[0] += sums[i];
-  return sums[0][0];
-}
-
-#if defined(__x86_64__)
-[[gnu::target("avx512f")]] float spin_16(std::int64_t rounds) {
-  return multiply_and_add<Floats16>(rounds);
-}
-[[gnu::target("fma")]] float spin_8(std::int64_t rounds) {
-  return multiply_and_add<Floats8>(rounds);
-}
-#endif
-
-/// Does `rounds` times 12 fused multiply-adds on each lane, and gives the number of lanes.
-int spin(std::int64_t rounds, volatile float& sink) {
-#if defined(__x86_64__)
-  if (__builtin_cpu_supports("avx512f")) return sink = spin_16(rounds), 16;
-  if (__builtin_cpu_supports("fma")) return sink = spin_8(rounds), 8;
-#endif
-  return sink = multiply_and_add<Floats4>(rounds), 4;
 }
 
 }  // namespace
@@ -248,17 +213,7 @@ double bench_copy(const char* source, char* target, std::int64_t bytes, bool thr
 }
 
 /// Fused multiply-adds a second, on all of Heddle's threads.
-double bench_peak_rate() {
-  constexpr std::int64_t rounds = 1'000'000;
-  volatile float sink = 0;
-  const int lanes = spin(1, sink);
-  const auto start = Clock::now();
-  parallel_for(thread_count(), [](std::int64_t /*thread*/) {
-    volatile float own_sink = 0;
-    spin(rounds, own_sink);
-  });
-  return 12.0 * rounds * lanes * thread_count() / seconds_since(start);
-}
+double bench_peak_rate() { return cpu::measure_peak(); }
 
 int bench_threads() { return thread_count(); }
 }

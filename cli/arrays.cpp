@@ -98,6 +98,7 @@ Status ArrayJob::finish(const std::vector<Result>& results, const std::optional<
   if (options_.json) {
     fmt::print("{}", to_json(outcome, value));
   } else if (!mismatch) {
+    print_placements(outcome);
     fmt::print("{}\n",
                value.value_or(fmt::format("{}: {}", fmt::join(names, ", "), to_string(outcome))));
   }

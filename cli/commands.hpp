@@ -20,6 +20,7 @@ struct ComputeOptions {
   int repeat = 1;
   bool json = false;
   std::optional<std::filesystem::path> trace;
+  bool explain = false;
 };
 
 struct FilterOptions {
@@ -94,6 +95,32 @@ struct DevicesOptions {
   bool json = false;
 };
 
+struct CalibrateOptions {
+  bool json = false;
+};
+
+struct BreakevenOptions {
+  std::vector<std::string> ops;
+  bool json = false;
+};
+
+struct DoctorOptions {
+  double timeout = 10;
+  bool json = false;
+};
+
+struct BenchOptions {
+  std::vector<std::string> suites;
+  std::string devices = "all";
+  bool quick = false;
+  std::optional<std::filesystem::path> html;
+  std::optional<std::filesystem::path> baseline;
+  double tolerance = 0.5;
+  /// A report to show, in place of measuring.
+  std::optional<std::filesystem::path> stored;
+  bool json = false;
+};
+
 Status run(const FilterOptions& options);
 Status run(const VectorOptions& options);
 Status run(const ProductOptions& options);
@@ -103,6 +130,10 @@ Status run(const BoundsCommand& options);
 Status run(const CompareOptions& options);
 Status run(const DemoOptions& options);
 Status run(const DevicesOptions& options);
+Status run(const CalibrateOptions& options);
+Status run(const BreakevenOptions& options);
+Status run(const DoctorOptions& options);
+Status run(const BenchOptions& options);
 
 /// Reads the arguments and runs the command that they name.
 Status run_command_line(int argc, const char* const* argv);

@@ -17,12 +17,6 @@ void complain(std::string_view message) noexcept {
   std::fprintf(stderr, "heddle: %.*s\n", static_cast<int>(message.size()), message.data());
 }
 
-std::string format_seconds(double seconds) {
-  if (seconds < 1e-3) return fmt::format("{:.0f} us", seconds * 1e6);
-  if (seconds < 1) return fmt::format("{:.1f} ms", seconds * 1e3);
-  return fmt::format("{:.2f} s", seconds);
-}
-
 std::string format_bytes(std::int64_t bytes) {
   constexpr std::array units{"B", "KiB", "MiB", "GiB", "TiB"};
   auto amount = static_cast<double>(bytes);
@@ -49,6 +43,14 @@ void Progress::advance(std::string_view problem) {
     erase();
     complain(problem);
   }
+  draw();
+}
+
+void Progress::print(std::string_view lines) {
+  const std::scoped_lock lock{mutex_};
+  erase();
+  fmt::print("{}", lines);
+  std::fflush(stdout);
   draw();
 }
 

@@ -7,13 +7,13 @@
 #include <string>
 #include <string_view>
 
+#include "core/clock.hpp"
+
 namespace heddle::cli {
 
 /// Writes the message's first two lines to standard error.
 void complain(std::string_view message) noexcept;
 
-/// "412 us", "12.3 ms", "1.50 s".
-std::string format_seconds(double seconds);
 /// "48 KiB", "79.2 GiB".
 std::string format_bytes(std::int64_t bytes);
 /// "1 file", "2 files".
@@ -29,6 +29,8 @@ class Progress {
 
   /// Counts one step. A problem, unless it is empty, stays on a line of its own.
   void advance(std::string_view problem);
+  /// Writes lines to standard output, above the bar.
+  void print(std::string_view lines);
 
  private:
   void draw() const;

@@ -11,6 +11,7 @@
 #include "heddle/filter.hpp"
 #include "json.hpp"
 #include "outputs.hpp"
+#include "runtime/registry.hpp"
 #include "test_picture.hpp"
 
 namespace heddle::cli {
@@ -67,8 +68,7 @@ void print_row(const DemoRun& run) {
 
 Status run(const DemoOptions& options) {
   ComputeOptions compute = options.compute;
-  const bool is_pinned = compute.device && *compute.device != "auto";
-  const std::vector<Device> chosen = is_pinned ? std::vector{Device{*compute.device}} : devices();
+  const std::vector<Device> chosen = devices_named(compute.device.value_or("all"));
   make_folder(options.folder);
   if (compute.trace) require_place_for(*compute.trace);
   Trace trace{compute.trace};
@@ -97,6 +97,7 @@ Status run(const DemoOptions& options) {
   if (compute.json) {
     fmt::print("{}", to_json(report));
   } else {
+    print_placements(report.total);
     fmt::print("\nThe pictures are in {}\n", options.folder.string());
   }
   return status;

@@ -144,6 +144,7 @@ void print_summary(const FilterReport& report, const FilterOptions& options, boo
                    double elapsed_seconds) {
   const auto written = std::ranges::count(report.files, Status::done, &FileReport::status);
   if (written == 0) return;
+  print_placements(report.total);
   Outcome shown = report.total;
   std::string count;
   if (into_folder) {

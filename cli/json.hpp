@@ -1,5 +1,5 @@
-// Every JSON text that the program writes. Only json.cpp includes the library, which compiles
-// slowly.
+// Every JSON text that the program writes, but for benchmark reports. They are in one place because
+// the library compiles slowly.
 #pragma once
 
 #include <optional>
@@ -8,13 +8,16 @@
 
 namespace heddle {
 class Device;
+struct Calibration;
 }
 
 namespace heddle::cli {
 
+struct Advice;
 struct DemoReport;
 struct Difference;
 struct FilterReport;
+struct Finding;
 struct Outcome;
 struct TraceSpan;
 
@@ -23,6 +26,9 @@ std::string to_json(const FilterReport& report);
 std::string to_json(const Outcome& outcome, const std::optional<std::string>& number);
 std::string to_json(const DemoReport& report);
 std::string to_json(const Difference& difference, bool passed);
+std::string to_json(const Calibration& calibration);
+std::string to_json(const std::vector<Advice>& advice);
+std::string to_json(const std::vector<Finding>& findings);
 /// In Chrome's trace format.
 std::string to_json(const std::vector<TraceSpan>& spans);
 

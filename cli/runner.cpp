@@ -17,17 +17,13 @@ Queue open_queue(const std::optional<std::string>& device) {
   return device ? Queue{*device, options} : Queue{options};
 }
 
-double median(std::vector<double> values) {
-  std::ranges::sort(values);
-  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
-}
-
 }  // namespace
 
 Outcome& Outcome::operator+=(const Outcome& other) {
   devices.insert(other.devices.begin(), other.devices.end());
   seconds += other.seconds;
   compile_seconds += other.compile_seconds;
+  placements.insert(placements.end(), other.placements.begin(), other.placements.end());
   if (other.verified) verified = verified.value_or(true) && *other.verified;
   return *this;
 }
@@ -42,27 +38,36 @@ std::string to_string(const Outcome& outcome) {
   return text;
 }
 
+void print_placements(const Outcome& outcome) {
+  const Placement* last = nullptr;
+  for (const Placement& placement : outcome.placements) {
+    if (!last || last->op != placement.op || last->chosen != placement.chosen) fmt::print("{}\n", to_string(placement));
+    last = &placement;
+  }
+}
+
 Runner::Runner(const ComputeOptions& options, Trace& trace)
     : queue_(open_queue(options.device)),
       repeats_(options.repeat),
       verifies_(options.verify),
+      explains_(options.explain),
       trace_(&trace) {}
 
 Outcome Runner::run(const std::filesystem::path& file, const std::function<Event(Queue&)>& call,
                     const std::function<void()>& prepare) {
   Outcome outcome;
+  if (explains_) outcome.placements = queue_.explain([&] { call(queue_); });
   std::vector<double> times(repeats_);
   for (double& seconds : times) {
     if (prepare) prepare();
     const auto start = Clock::now();
     const Event event = call(queue_);
     seconds = seconds_since(start);
-    const std::string& device = event.device().id();
-    outcome.devices.insert(device);
+    for (const Device& device : event.devices()) outcome.devices.insert(device.id());
     for (const Span& span : event.spans()) {
       if (span.phase == Phase::compile) outcome.compile_seconds += span.seconds;
       const std::string_view phase = name_of(span.phase);
-      trace_->add(phase, fmt::format("{} {}", device, phase), file, span.start, span.seconds);
+      trace_->add(phase, fmt::format("{} {}", span.device, phase), file, span.start, span.seconds);
     }
   }
   outcome.seconds = median(std::move(times));

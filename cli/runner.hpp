@@ -23,12 +23,17 @@ struct Outcome {
   double compile_seconds = 0;
   /// Nothing if no check was made.
   std::optional<bool> verified;
+  /// With --explain, of each call as it stood before the first repeat.
+  std::vector<Placement> placements;
 
   Outcome& operator+=(const Outcome& other);
 };
 
 /// "cuda:0, 1.2 ms, compiling 80.0 ms, verified".
 std::string to_string(const Outcome& outcome);
+
+/// Of the first call, and then of each that was to go elsewhere than the one before.
+void print_placements(const Outcome& outcome);
 
 /// A queue for one thread.
 class Runner {
@@ -49,6 +54,7 @@ class Runner {
   Queue queue_;
   int repeats_;
   bool verifies_;
+  bool explains_;
   Trace* trace_;
 };
 

@@ -1,7 +1,6 @@
 // The timeline that --trace writes.
 #pragma once
 
-#include <chrono>
 #include <filesystem>
 #include <map>
 #include <mutex>
@@ -11,13 +10,9 @@
 #include <thread>
 #include <vector>
 
+#include "core/clock.hpp"
+
 namespace heddle::cli {
-
-using Clock = std::chrono::steady_clock;
-
-inline double seconds_since(Clock::time_point start) {
-  return std::chrono::duration<double>(Clock::now() - start).count();
-}
 
 struct TraceSpan {
   std::string name;

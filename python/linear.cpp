@@ -31,8 +31,9 @@ void run_elementwise(Elementwise kind, nb::handle x, nb::handle y, nb::handle ou
 
 double run_reduce(Reduction kind, nb::handle x, nb::handle y, DeviceName device) {
   const Buffer first{x, PyBUF_SIMPLE}, second{y, PyBUF_SIMPLE};
-  return on_queue(device,
-                  [&](Queue& queue) { return reduce(queue, kind, first.view(), second.view()); });
+  double result = 0;
+  on_queue(device, [&](Queue& queue) { result = reduce(queue, kind, first.view(), second.view()); });
+  return result;
 }
 
 /// NumPy transposes by itself, so a conjugate alone is the conjugate transpose of that.

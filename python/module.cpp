@@ -62,6 +62,7 @@ void bind_device(nb::module_& module) {
       .def_ro("kind", &DeviceInfo::kind)
       .def_ro("version", &DeviceInfo::version)
       .def_ro("driver_version", &DeviceInfo::driver_version)
+      .def_ro("hardware", &DeviceInfo::hardware)
       .def_ro("memory_bytes", &DeviceInfo::memory_bytes)
       .def_ro("local_memory_bytes", &DeviceInfo::local_memory_bytes)
       .def_ro("units", &DeviceInfo::units)
@@ -83,6 +84,7 @@ NB_MODULE(_native, module) {
   bind_errors(module);
   bind_device(module);
   bind_linear_algebra(module);
+  bind_placement(module);
   bind_sorts(module);
   nb::class_<Pipeline>(module, "Pipeline").def("output_shape", output_shape);
   module.def("parse", [](std::string_view text) {

@@ -17,11 +17,18 @@ Queue& queue_for(const std::string& device);
 
 using DeviceName = std::optional<std::string_view>;
 
+/// While this is set, the thread's calls are not run, and leave their placements here.
+inline thread_local std::vector<Placement>* explained = nullptr;
+
 /// Calls `work(queue)` without the GIL.
 template <class Work>
-auto on_queue(DeviceName device, const Work& work) {
+void on_queue(DeviceName device, const Work& work) {
   const std::string name = device ? std::string{*device} : default_device();
-  return without_gil([&] { return work(queue_for(name)); });
+  without_gil([&] {
+    Queue& queue = queue_for(name);
+    if (!explained) return void(work(queue));
+    for (Placement& placement : queue.explain([&] { work(queue); })) explained->push_back(std::move(placement));
+  });
 }
 
 }  // namespace heddle::python

@@ -16,6 +16,12 @@ View allocate(const Device& device, DType dtype, const Shape& shape);
 /// Likewise, but host memory that `device` reads and writes at the full rate of its link.
 View allocate_page_locked(const Device& device, DType dtype, const Shape& shape);
 
+/// Likewise, but memory that moves to whichever device a call on it runs on, and stays there.
+View allocate_roaming(DType dtype, const Shape& shape);
+
+/// Where a view's elements are now.
+Device device_of(const ConstView& view);
+
 namespace detail {
 
 /// What Array and HostArray share: sole ownership, and constness that reaches the elements.
@@ -44,18 +50,15 @@ class Owner {
 
 }  // namespace detail
 
-/// A dense array on one device, uninitialised at first. It may be destroyed while calls still use
-/// it.
+/// A dense array, uninitialised at first. It may be destroyed while calls still use it.
 template <Element T>
 class Array : public detail::Owner {
  public:
-  Array(const Device& device, const Shape& shape)
-      : Owner(allocate(device, dtype_of<T>, shape)), device_(device) {}
+  Array(const Device& device, const Shape& shape) : Owner(allocate(device, dtype_of<T>, shape)) {}
+  /// A roaming array: see allocate_roaming.
+  explicit Array(const Shape& shape) : Owner(allocate_roaming(dtype_of<T>, shape)) {}
 
-  [[nodiscard]] const Device& device() const noexcept { return device_; }
-
- private:
-  Device device_;
+  [[nodiscard]] Device device() const { return device_of(view()); }
 };
 
 /// A dense host array, page-locked for one device, whose transfers need no staging copy.

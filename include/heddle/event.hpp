@@ -26,6 +26,8 @@ struct Span {
   std::chrono::steady_clock::time_point start;
   /// Measured by the device.
   double seconds;
+  /// The id of that device.
+  std::string_view device = {};
 };
 
 /// A handle that is cheap to copy, may outlive its queue, and may be used from any thread.
@@ -37,8 +39,10 @@ class Event {
   void wait() const;
   /// Whether wait() would return or throw at once.
   [[nodiscard]] bool done() const;
-  /// The device that does the work.
-  [[nodiscard]] Device device() const noexcept;
+  /// The devices that do the work. Where the queue chooses, this waits until the call has run.
+  [[nodiscard]] std::vector<Device> devices() const;
+  /// The first of those.
+  [[nodiscard]] Device device() const { return devices().front(); }
 
   /// Waits, then gives the pieces of the call. Needs a queue with QueueOptions::timed.
   [[nodiscard]] std::vector<Span> spans() const;

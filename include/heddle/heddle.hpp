@@ -10,6 +10,7 @@
 #include "heddle/filter.hpp"
 #include "heddle/gemm.hpp"
 #include "heddle/pipeline.hpp"
+#include "heddle/placement.hpp"
 #include "heddle/queue.hpp"
 #include "heddle/scan.hpp"
 #include "heddle/shape.hpp"

@@ -8,6 +8,7 @@
 
 #include "heddle/device.hpp"
 #include "heddle/event.hpp"
+#include "heddle/placement.hpp"
 
 namespace heddle {
 
@@ -44,7 +45,8 @@ class Queue {
   /// On the device that HEDDLE_DEVICE names, else "auto".
   Queue() : Queue(QueueOptions{}) {}
   explicit Queue(QueueOptions options);
-  /// A device id, or "auto": each call runs where its data is, and on the CPU for host data.
+  /// A device id; "auto", for whichever is predicted to be the fastest at each call; or "all" or ids
+  /// joined by commas, to share each call on host data among devices.
   explicit Queue(std::string_view device, QueueOptions options = {});
   explicit Queue(const Device& device, QueueOptions options = {});
   Queue(Queue&& other) noexcept;
@@ -61,6 +63,9 @@ class Queue {
   [[nodiscard]] Sequence record(const std::function<void()>& calls);
   /// Runs the recorded calls again, on what their memory holds now.
   Event replay(const Sequence& sequence);
+  /// Where each call that `calls` makes on this queue would run now, and why. None is run, and
+  /// copies and fills are left out.
+  [[nodiscard]] std::vector<Placement> explain(const std::function<void()>& calls);
 
   [[nodiscard]] detail::QueueState& state() const noexcept { return *state_; }
 

@@ -4,7 +4,8 @@ from . import _native
 from ._filter import filter
 from ._linear import add, axpy, dot, gemm, gemv, max, min, mul, norm, sub, sum
 from ._memory import page_locked
-from ._native import Device, DeviceError, Error, InputError
+from ._native import Device, DeviceError, Error, InputError, Placement, Prediction
+from ._placement import calibrate, explain
 from ._sort import argsort, bounds, lower_bound, scan, scan_with_total, sort, upper_bound
 
 __all__ = [
@@ -12,12 +13,16 @@ __all__ = [
     "DeviceError",
     "Error",
     "InputError",
+    "Placement",
+    "Prediction",
     "add",
     "argsort",
     "axpy",
     "bounds",
+    "calibrate",
     "devices",
     "dot",
+    "explain",
     "filter",
     "gemm",
     "gemv",

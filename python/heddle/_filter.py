@@ -31,8 +31,8 @@ def filter(
             float32 are read where they lie, whatever their strides. Other real numbers are
             converted to float32.
         pipeline: stages joined by "|".
-        device: "cpu", "cuda:0", "opencl:1", "reference" or "auto". By default the environment
-            variable HEDDLE_DEVICE, else "auto".
+        device: "cpu", "cuda:0", "opencl:1", "reference", "auto", "all", or ids joined by commas.
+            By default the environment variable HEDDLE_DEVICE, else "auto".
         out: receives the result and is returned. It may be `image` itself.
         dtype: uint8, uint16 or float32. By default that of `out`, else of the converted image.
 

@@ -1,4 +1,5 @@
 import enum
+from collections.abc import Callable
 from typing import Any, Final, final
 
 import numpy as np
@@ -17,6 +18,7 @@ class Device:
     kind: Final[str]
     version: Final[str]
     driver_version: Final[str]
+    hardware: Final[str]
     memory_bytes: Final[int]
     local_memory_bytes: Final[int]
     units: Final[int]
@@ -24,6 +26,26 @@ class Device:
     has_f64: Final[bool]
     shares_host_memory: Final[bool]
     same_bits: Final[bool]
+
+@final
+class Prediction:
+    device: Final[str]
+    start: Final[float]
+    compile: Final[float]
+    credit: Final[float]
+    transfer: Final[float]
+    kernel: Final[float]
+    total: Final[float]
+    share: Final[float]
+    excluded: Final[str]
+
+@final
+class Placement:
+    op: Final[str]
+    predictions: Final[list[Prediction]]
+    chosen: Final[list[str]]
+    reason: Final[str]
+    calibrated: Final[bool]
 
 @final
 class Pipeline:
@@ -88,4 +110,6 @@ def filter(
     pipeline: Pipeline, image: NDArray[Any], out: NDArray[Any], device: str | None
 ) -> None: ...
 def page_locked_bytes(count: int, device: str, /) -> NDArray[np.uint8]: ...
+def explain(calls: Callable[[], object], /) -> list[Placement]: ...
+def calibrate() -> None: ...
 def devices() -> list[Device]: ...

@@ -2,6 +2,8 @@
 // them or hold their locks, so using or even destroying one could hang.
 #pragma once
 
+#include <atomic>
+#include <memory>
 #include <utility>
 
 namespace heddle {
@@ -16,6 +18,16 @@ class Origin {
   static int forks_;
   int forks_then_ = forks_;
 };
+
+/// The one object of a type that has a member `origin`. Never destroyed. A forked child has its own.
+template <class Shared>
+Shared& per_process() {
+  static std::atomic<Shared*> current{nullptr};
+  Shared* known = current;
+  if (known && !known->origin.inherited()) return *known;
+  auto made = std::make_unique<Shared>();
+  return current.compare_exchange_strong(known, made.get()) ? *made.release() : *known;
+}
 
 /// Takes what `owner` holds, and never destroys it.
 template <class Owner>

@@ -32,7 +32,7 @@ inline View dense_view(std::shared_ptr<Memory> memory, std::byte* host, DType dt
   return {Location{host, 0, std::move(memory)}, dtype, shape, dense_strides(shape, size_of(dtype))};
 }
 
-/// The GPU that holds a view's elements, or null for host memory.
+/// The GPU that holds a view's elements, or null for host memory and for an array that roams.
 inline Backend* holder_of(const ConstView& view) noexcept {
   return view.on_host() ? nullptr : view.location().memory->backend();
 }

@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <charconv>
 #include <cstdlib>
 #include <fstream>
 
@@ -52,6 +53,16 @@ std::optional<std::string> environment(const char* name) {
   const char* value = std::getenv(name);
   if (!value || *value == '\0') return std::nullopt;
   return value;
+}
+
+std::optional<std::int64_t> whole_number(const char* name, std::int64_t most) {
+  const auto text = environment(name);
+  if (!text) return std::nullopt;
+  std::int64_t number = 0;
+  const char* end = text->data() + text->size();
+  if (std::from_chars(text->data(), end, number).ptr != end || number < 1 || number > most)
+    fail_input("{}: '{}' is not a whole number from 1 to {}", name, *text, most);
+  return number;
 }
 
 void* plugin_symbol(std::string_view name, const char* symbol) {

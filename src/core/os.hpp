@@ -13,6 +13,9 @@ namespace heddle::os {
 /// Unset and empty are alike.
 std::optional<std::string> environment(const char* name);
 
+/// A variable that holds a number from 1 to `most`. Throws InputError for any other value.
+std::optional<std::int64_t> whole_number(const char* name, std::int64_t most);
+
 /// The address of `symbol` in a shared library, which is never unloaded. Throws Error with the
 /// loader's reason.
 void* library_symbol(const std::string& library, const char* symbol);

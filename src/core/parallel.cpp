@@ -7,11 +7,9 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <charconv>
 #include <exception>
 
 #include "core/crew.hpp"
-#include "core/fail.hpp"
 #include "core/fork.hpp"
 #include "core/os.hpp"
 
@@ -22,15 +20,8 @@ constexpr int max_threads = 4096;
 constexpr int max_shares = 64;
 
 int read_thread_count() {
-  const auto text = os::environment("HEDDLE_THREADS");
   const int cores = tbb::info::default_concurrency();
-  if (!text) return cores;
-  int count = 0;
-  const char* end = text->data() + text->size();
-  if (std::from_chars(text->data(), end, count).ptr != end || count < 1 || count > max_threads) {
-    fail_input("HEDDLE_THREADS: '{}' is not a whole number from 1 to {}", *text, max_threads);
-  }
-  return std::min(count, cores);
+  return std::min(static_cast<int>(os::whole_number("HEDDLE_THREADS", max_threads).value_or(cores)), cores);
 }
 
 // Never destroyed, because queues may still drain while the program exits.

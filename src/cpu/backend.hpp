@@ -9,4 +9,7 @@ namespace heddle::cpu {
 
 std::unique_ptr<detail::Backend> make_backend();
 
+/// Fused multiply-adds a second, in f32, on all threads.
+double measure_peak();
+
 }  // namespace heddle::cpu

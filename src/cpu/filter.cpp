@@ -8,7 +8,6 @@
 #include "cpu/machine.hpp"
 #include "cpu/per_thread.hpp"
 #include "cpu/tile.hpp"
-#include "ops/pipeline_state.hpp"
 
 namespace heddle::cpu {
 namespace {
@@ -70,10 +69,10 @@ std::int64_t batch_rows_for(const Steps& plan, std::int64_t row_samples, int blo
          block_rows;
 }
 
-void run_fused(const Steps& steps, double work, const ConstView& input, const View& output) {
+void run_fused(const Steps& steps, double work, const ConstView& input, const View& output, Rows rows) {
   const RowKernels& kernels = row_kernels();
   const Shape& shape = input.shape();
-  const std::int64_t height = shape[0];
+  const std::int64_t height = rows.count;
   const std::int64_t width = shape[1];
   const std::int64_t threads = threads_for(work);
   const std::int64_t strip_columns =
@@ -91,7 +90,7 @@ void run_fused(const Steps& steps, double work, const ConstView& input, const Vi
     const os::IeeeScope ieee;
     const std::int64_t x = tile % strips * strip_columns;
     const std::int64_t y = tile / strips * band_rows;
-    run_tile(job, {x, std::min(x + strip_columns, width)}, {y, std::min(band_rows, height - y)});
+    run_tile(job, {x, std::min(x + strip_columns, width)}, {rows.first + y, std::min(band_rows, height - y)});
   };
   const std::int64_t tiles = strips * ceil_div(height, band_rows);
   parallel_for(tiles, run, threads);
@@ -128,21 +127,20 @@ void run_one_by_one(const FilterPlan& plan, const ConstView& input, const View& 
                       source.shape()[2],
                       made[2]};
     run_fused(steps, static_cast<double>(shape[0] * shape[1]) * stencil.work_per_pixel(), source,
-              target);
+              target, {0, shape[0]});
     source = target;
   }
 }
 
 }  // namespace
 
-void filter(const Pipeline& pipeline, const ConstView& input, const View& output) {
-  const Shape& shape = input.shape();
-  if (shape.size() == 0) return;
-  const FilterPlan& plan = pipeline.state().plan(static_cast<int>(shape[2]));
-  const double work = static_cast<double>(shape[0] * shape[1]) * plan.work_per_pixel;
-  if (halos_dominate(plan, shape, work)) return run_one_by_one(plan, input, output);
-  run_fused({plan.before, plan.stencils, plan.input_channels, plan.output_channels}, work, input,
-            output);
+void filter(const FilterOp& op) {
+  const Shape& shape = op.input.shape();
+  const FilterPlan& plan = op.plan();
+  const double work = static_cast<double>(op.rows().count * shape[1]) * plan.work_per_pixel;
+  if (!op.band && halos_dominate(plan, shape, work)) return run_one_by_one(plan, op.input, op.output);
+  run_fused({plan.before, plan.stencils, plan.input_channels, plan.output_channels}, work, op.input,
+            op.output, op.rows());
 }
 
 }  // namespace heddle::cpu

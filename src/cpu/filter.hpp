@@ -1,12 +1,11 @@
 // A filter on the CPU: tiles that fit the cache, shared among the threads.
 #pragma once
 
-#include "heddle/pipeline.hpp"
-#include "heddle/view.hpp"
+#include "ops/op.hpp"
 
 namespace heddle::cpu {
 
 /// The views are on the host and do not overlap.
-void filter(const Pipeline& pipeline, const ConstView& input, const View& output);
+void filter(const FilterOp& op);
 
 }  // namespace heddle::cpu

@@ -144,9 +144,24 @@ long double reduce(Reduction kind, T scale, const T* x, const T* y, std::int64_t
   });
 }
 
+template <class T>
+double spin(std::int64_t rounds) {
+  const Full<T> tag;
+  constexpr int count = 12;
+  hn::Vec<Full<T>> sums[count];
+  for (int i = 0; i < count; ++i) sums[i] = hn::Set(tag, i);
+  for (std::int64_t round = 0; round < rounds; ++round) {
+#pragma GCC unroll 12
+    for (auto& sum : sums) sum = hn::MulAdd(sum, hn::Set(tag, T{0.75}), hn::Set(tag, T{0.5}));
+  }
+  for (int i = 1; i < count; ++i) sums[0] = hn::Add(sums[0], sums[i]);
+  // The test keeps the loop from being dropped.
+  return hn::GetLane(sums[0]) > 0 ? static_cast<double>(rounds * count * lanes_of<T>) : 0;
+}
+
 const auto* vector_kernels_for_target() {
-  static const std::tuple kernels{VectorKernels<float>{map<float>, reduce<float>},
-                                  VectorKernels<double>{map<double>, reduce<double>}};
+  static const std::tuple kernels{VectorKernels<float>{map<float>, reduce<float>, spin<float>},
+                                  VectorKernels<double>{map<double>, reduce<double>, spin<double>}};
   return &kernels;
 }
 

@@ -14,6 +14,8 @@ struct VectorKernels {
               bool streamed);
   /// For a norm, the sum of the squares of the elements times `scale`.
   long double (*reduce)(Reduction kind, T scale, const T* x, const T* y, std::int64_t count);
+  /// Does nothing but so many rounds of fused multiply-adds, and gives their number.
+  double (*spin)(std::int64_t rounds);
 };
 
 template <class T>

@@ -1,5 +1,6 @@
 #include "gpu/backend.hpp"
 
+#include "core/clock.hpp"
 #include "core/fail.hpp"
 #include "core/layout.hpp"
 #include "core/memory.hpp"
@@ -25,7 +26,7 @@ class Backend::PageLockedMemory final : public detail::Memory {
         owner_(owner),
         memory_(owner.resources().context->allocate_page_locked(bytes)),
         end_(data() + bytes) {
-    const std::scoped_lock lock{owner_.mutex_};
+    const std::scoped_lock lock{owner_.page_locked_mutex_};
     owner_.page_locked_.emplace(end_, data());
   }
   ~PageLockedMemory() override {
@@ -33,7 +34,7 @@ class Backend::PageLockedMemory final : public detail::Memory {
       abandon(memory_);
       return;
     }
-    const std::scoped_lock lock{owner_.mutex_};
+    const std::scoped_lock lock{owner_.page_locked_mutex_};
     owner_.page_locked_.erase(end_);
   }
 
@@ -48,7 +49,7 @@ class Backend::PageLockedMemory final : public detail::Memory {
 Resources::Resources(const DeviceInfo& device, std::unique_ptr<driver::Context> opened)
     : info(device),
       context(std::move(opened)),
-      buffers(*context, device.memory_bytes / 8),
+      buffers(*context, device),
       kernels(*context) {}
 
 std::shared_ptr<const FilterKernels> Resources::filter_kernels(const FilterPlan& plan,
@@ -64,6 +65,10 @@ std::shared_ptr<const FilterKernels> Resources::filter_kernels(const FilterPlan&
   return filters_.emplace(key, std::move(made)).first->second;
 }
 
+std::unique_ptr<driver::Buffer> Resources::wrap(const std::byte* data, std::int64_t bytes, bool writable) {
+  return bytes <= info.memory_bytes / 2 ? context->wrap(data, bytes, writable) : nullptr;
+}
+
 Resources& Backend::resources() {
   if (origin_.inherited()) {
     fail_device(
@@ -72,7 +77,9 @@ Resources& Backend::resources() {
         info().id);
   }
   const std::scoped_lock lock{mutex_};
-  if (!resources_) resources_ = std::make_unique<Resources>(info(), open_(info().id));
+  if (!resources_) {
+ start_seconds_ = seconds_for([&] { resources_ = std::make_unique<Resources>(info(), open_(info().id)); });
+}
   return *resources_;
 }
 
@@ -95,7 +102,7 @@ std::optional<View> Backend::wrap(const ConstView& view, bool writable) {
   const auto [begin, end] = byte_range(view);
   const bool fits = begin == 0 && end > 0 && end == without_repeats(view).bytes() &&
                     reinterpret_cast<std::intptr_t>(view.data()) % 16 == 0;
-  auto buffer = fits ? resources().context->wrap(view.data(), end, writable) : nullptr;
+  auto buffer = fits ? resources().wrap(view.data(), end, writable) : nullptr;
   if (!buffer) return std::nullopt;
   return View{{nullptr, 0, std::make_shared<DeviceMemory>(*this, std::move(buffer))},
               view.dtype(),
@@ -105,7 +112,7 @@ std::optional<View> Backend::wrap(const ConstView& view, bool writable) {
 
 bool Backend::is_page_locked(const ConstView& view) {
   const auto [begin, end] = byte_range(view);
-  const std::scoped_lock lock{mutex_};
+  const std::scoped_lock lock{page_locked_mutex_};
   const auto found = page_locked_.lower_bound(view.data() + end);
   return found != page_locked_.end() && std::less_equal{}(found->second, view.data() + begin);
 }

@@ -1,6 +1,7 @@
 // A CUDA or OpenCL device, on top of its driver plug-in.
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -9,6 +10,7 @@
 #include "core/fork.hpp"
 #include "gpu/buffer_pool.hpp"
 #include "gpu/filter_kernels.hpp"
+#include "gpu/readiness.hpp"
 #include "ops/executor.hpp"
 
 namespace heddle::gpu {
@@ -21,6 +23,8 @@ class Resources {
   /// Planned and compiled on first use.
   std::shared_ptr<const FilterKernels> filter_kernels(const FilterPlan& plan,
                                                       const Situation& situation, Trace* trace);
+  /// As Context::wrap, for what is not too large a part of the device's memory.
+  [[nodiscard]] std::unique_ptr<driver::Buffer> wrap(const std::byte* data, std::int64_t bytes, bool writable);
 
   const DeviceInfo& info;
   std::unique_ptr<driver::Context> context;
@@ -35,7 +39,7 @@ class Resources {
 class Backend final : public detail::Backend {
  public:
   explicit Backend(driver::DeviceEntry entry)
-      : detail::Backend(std::move(entry.info)), open_(std::move(entry.open)) {}
+      : detail::Backend(std::move(entry.info)), readiness(info().id), open_(std::move(entry.open)) {}
 
   [[nodiscard]] std::unique_ptr<Executor> make_executor() override;
   [[nodiscard]] View allocate(DType dtype, const Shape& shape) override;
@@ -47,6 +51,11 @@ class Backend final : public detail::Backend {
   [[nodiscard]] std::optional<View> wrap(const ConstView& view, bool writable);
   /// Whether a host view lies in memory from allocate_page_locked, however the view was made.
   [[nodiscard]] bool is_page_locked(const ConstView& view);
+  /// How long it took to start. 0 until it has.
+  [[nodiscard]] double start_seconds() const noexcept { return start_seconds_; }
+  [[nodiscard]] bool is_inherited() const noexcept { return origin_.inherited(); }
+
+  Readiness readiness;
 
  private:
   class PageLockedMemory;
@@ -55,8 +64,11 @@ class Backend final : public detail::Backend {
   Origin origin_;
   std::mutex mutex_;
   std::unique_ptr<Resources> resources_;
+  std::atomic<double> start_seconds_ = 0;
   /// From the end of each page-locked allocation to its start.
   std::map<const std::byte*, const std::byte*> page_locked_;
+  /// Apart from `mutex_`, which is held while the device starts.
+  std::mutex page_locked_mutex_;
 };
 
 /// The buffer behind a view of a GPU's memory.

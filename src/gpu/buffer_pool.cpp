@@ -1,5 +1,7 @@
 #include "gpu/buffer_pool.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <bit>
 
@@ -44,6 +46,11 @@ BufferPool::Lease BufferPool::lease(std::int64_t bytes) {
   if (!end_well(block.last_uses)) block.buffer.reset();
   block.last_uses.clear();
   if (!block.buffer) {
+    const std::int64_t room = device_.memory_bytes - leased_bytes_;
+    if (bytes > room) {
+      throw driver::OutOfMemory(fmt::format("{}: cannot allocate {} bytes: out of memory, with {} left", device_.id, bytes, room));
+    }
+    shrink_to(room - bytes);
     try {
       block.buffer = context_.allocate(bytes);
     } catch (const driver::OutOfMemory&) {
@@ -51,8 +58,10 @@ BufferPool::Lease BufferPool::lease(std::int64_t bytes) {
       block.buffer = context_.allocate(bytes);
     }
   }
+  leased_bytes_ += bytes;
   return {block.buffer.release(), [this, bytes](driver::Buffer* buffer) {
             if (origin_.inherited()) return;
+            leased_bytes_ -= bytes;
             give_back({std::unique_ptr<driver::Buffer>{buffer}, bytes, {}});
           }};
 }
@@ -87,7 +96,7 @@ void BufferPool::give_back(Block block) noexcept {
       idle_bytes_ += block.bytes;
       idle_.push_back(std::move(block));
     }
-    shrink_to(max_idle_bytes_);
+    shrink_to(device_.memory_bytes / 8);
   } catch (const std::exception&) {
     // The device is lost or the program is exiting. Either way the buffer is of no more use.
   }

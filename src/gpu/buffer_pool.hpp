@@ -1,6 +1,7 @@
 // Device memory that is reused, because allocating and freeing it stalls the device.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <deque>
 #include <memory>
@@ -16,9 +17,9 @@ class BufferPool {
  public:
   using Lease = std::shared_ptr<const driver::Buffer>;
 
-  /// Keeps at most `max_idle_bytes` that nobody uses.
-  BufferPool(driver::Context& context, std::int64_t max_idle_bytes)
-      : context_(context), max_idle_bytes_(max_idle_bytes) {}
+  /// Holds no more than the device's memory, and keeps at most an eighth of that unused.
+  BufferPool(driver::Context& context, const DeviceInfo& device)
+      : context_(context), device_(device) {}
 
   /// A lease may be dropped while commands on a watched stream still use its buffer.
   [[nodiscard]] Lease lease(std::int64_t bytes);
@@ -37,12 +38,13 @@ class BufferPool {
   void shrink_to(std::int64_t idle_bytes);
 
   driver::Context& context_;
-  std::int64_t max_idle_bytes_;
+  const DeviceInfo& device_;
   Origin origin_;
   std::mutex mutex_;
   /// Oldest first.
   std::deque<Block> idle_;
   std::int64_t idle_bytes_ = 0;
+  std::atomic<std::int64_t> leased_bytes_ = 0;
   std::vector<std::weak_ptr<driver::Stream>> streams_;
 };
 

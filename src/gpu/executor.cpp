@@ -4,6 +4,7 @@
 #include <map>
 #include <unordered_set>
 
+#include "core/hash.hpp"
 #include "core/overloaded.hpp"
 #include "core/strided.hpp"
 #include "gpu/device_copy.hpp"
@@ -13,6 +14,7 @@
 #include "gpu/primitives.hpp"
 #include "gpu/residence.hpp"
 #include "gpu/vector.hpp"
+#include "ops/parts.hpp"
 
 namespace heddle::gpu {
 namespace {
@@ -23,19 +25,15 @@ bool is_resident(const Op& op) {
 }
 
 /// Ops that agree in this need the same kernels, nearly always.
-std::size_t signature_of(const Op& op) {
-  std::size_t sum = std::hash<std::string_view>{}(name_of(op));
-  const auto mix = [&](auto value) {
-    sum = (sum ^ static_cast<std::size_t>(value)) * 0x100000001b3;
-  };
-  if (const auto* gemm = std::get_if<GemmOp>(&op)) mix(gemm->engine);
+std::uint64_t signature_of(const Op& op) {
+  Hash hash;
+  hash << std::hash<std::string_view>{}(name_of(op));
+  if (const auto* gemm = std::get_if<GemmOp>(&op)) hash << gemm->engine;
   for (const ConstView* view : views_of(op).all()) {
-    for (std::size_t axis = 0; view && axis < view->shape().rank(); ++axis) {
-      mix(view->shape()[axis]);
-      mix(view->strides()[axis] + static_cast<int>(view->dtype()));
-    }
+    for (std::size_t axis = 0; view && axis < view->shape().rank(); ++axis)
+      hash << view->shape()[axis] << view->strides()[axis] + static_cast<int>(view->dtype());
   }
-  return sum;
+  return hash.value;
 }
 
 DeviceCopy whole_copy(const ConstView& source, const View& target) {
@@ -89,8 +87,13 @@ class GpuExecutor final : public Executor {
   }
 
   void run(const Op& op, Trace* trace) override {
+    bands_.has_delivered = false;
     run_in(op, workspace_, trace);
     stream_->flush();
+  }
+
+  [[nodiscard]] bool may_have_written() const override {
+    return bands_.has_delivered || device_.info.shares_host_memory;
   }
 
   [[nodiscard]] std::shared_ptr<driver::Stream> stream() const override { return stream_; }
@@ -108,6 +111,8 @@ class GpuExecutor final : public Executor {
   void run_in(const Op& op, Workspace& workspace, Trace* trace) {
     if (is_empty(op)) return;
     std::visit([&](const auto& alternative) { run_op(alternative, workspace, trace); }, op);
+    if (const std::uint64_t key = kernel_key(op); key != std::exchange(last_key_, key))
+      backend_.readiness.note(key);
     if (std::holds_alternative<FilterOp>(op)) return;
     constexpr std::size_t max_signatures = 4096;
     if (seen_.size() == max_signatures) seen_.clear();
@@ -123,9 +128,19 @@ class GpuExecutor final : public Executor {
           run_op(CopyOp{source, target}, workspace, trace);
         }};
     const Launcher launcher{device_, workspace, shelf_, stager, trace};
-    Op resident = op;
-    run_resident(backend_, launcher, resident,
-                 [&] { gpu::run(std::get<Whole>(resident), launcher); });
+    const auto run_whole = [&](const Whole& whole) {
+      Op resident = whole;
+      run_resident(backend_, launcher, resident,
+                   [&] { gpu::run(std::get<Whole>(resident), launcher); });
+    };
+    if constexpr (std::is_same_v<Whole, GemmOp>) {
+      // The engines and the transfers need room too.
+      const std::int64_t room =
+          std::min(device_.info.memory_bytes / 5, device_.context->traits().max_buffer_bytes);
+      if (host_bytes(op) > room)
+        return for_each_panel(std::get<GemmOp>(with_safe_inputs(op, stager)), room, run_whole);
+    }
+    run_whole(op);
   }
 
   View temporary(DType dtype, const Shape& shape, Workspace& workspace) {
@@ -143,7 +158,7 @@ class GpuExecutor final : public Executor {
     const bool flat = op.input.is_dense() && op.output.is_dense();
     const Shape shape = flat ? Shape{op.input.shape().size()} : op.input.shape();
     run_rows(
-        flat ? op.input.reshape(shape) : op.input, flat ? op.output.reshape(shape) : op.output, 0,
+        flat ? op.input.reshape(shape) : op.input, flat ? op.output.reshape(shape) : op.output, {0, shape[0]}, 0, 0,
         [](Rows rows) { return rows; },
         [&](const Region& input, const Region& output, Rows rows, Workspace& place) {
           DeviceCopy{shape, op.input.dtype(), input, output, rows}.run(device_, copy_kernels_,
@@ -155,8 +170,9 @@ class GpuExecutor final : public Executor {
   void run_op(const FilterOp& op, Workspace& workspace, Trace* trace) {
     const Shape& shape = op.input.shape();
     const FilterPlan& plan = op.plan();
+    const std::int64_t between_passes = 2 * round_up(shape[1], 4) * shape[2] * size_of(DType::f32);
     run_rows(
-        op.input, op.output, total_halo(plan.stencils).y,
+        op.input, op.output, op.rows(), total_halo(plan.stencils).y, between_passes,
         [&](Rows rows) { return rows_read(plan, rows, shape[0]); },
         [&](const Region& input, const Region& output, Rows rows, Workspace& place) {
           const auto& program = program_for(plan, situation_of(op, input, output), trace);
@@ -166,22 +182,21 @@ class GpuExecutor final : public Executor {
         workspace, trace);
   }
 
-  /// Brings input and output within the device's reach, and calls `compute` on all their rows.
+  /// Brings input and output within the device's reach, and calls `compute` on `rows`.
   template <class RowsRead, class Compute>
-  void run_rows(const ConstView& input, const View& output, std::int64_t halo,
+  void run_rows(const ConstView& input, const View& output, Rows rows, std::int64_t halo, std::int64_t scratch_row_bytes,
                 const RowsRead& rows_read, const Compute& compute, Workspace& workspace,
                 Trace* trace) {
     if (input.on_host() || output.on_host()) {
-      return bands_.run({protected_input(input, output), output, 4 * halo + 1, std::cref(rows_read),
+      return bands_.run({protected_input(input, output), output, rows, halo, scratch_row_bytes, std::cref(rows_read),
                          std::cref(compute)},
                         trace);
     }
-    const Rows all{0, input.shape()[0]};
     if (!may_overlap(input, output))
-      return compute(region_of(input), region_of(output), all, workspace);
+      return compute(region_of(input), region_of(output), rows, workspace);
     const View copy = temporary(input.dtype(), input.shape(), workspace);
     whole_copy(input, copy).run(device_, copy_kernels_, workspace.stream(), trace);
-    compute(region_of(copy), region_of(output), all, workspace);
+    compute(region_of(copy), region_of(output), rows, workspace);
   }
 
   const std::shared_ptr<const FilterProgram>& program_for(const FilterPlan& plan,
@@ -205,7 +220,8 @@ class GpuExecutor final : public Executor {
   std::map<std::pair<std::uint64_t, Situation>, std::shared_ptr<const FilterProgram>> programs_;
   DeviceCopy::Kernels copy_kernels_;
   KernelShelf shelf_;
-  std::unordered_set<std::size_t> seen_;
+  std::unordered_set<std::uint64_t> seen_;
+  std::uint64_t last_key_ = 0;
 };
 
 }  // namespace

@@ -32,19 +32,4 @@ FilterKernels::FilterKernels(const FilterPlan& plan, const Situation& situation,
   }
 }
 
-std::string structure_of(const FilterPlan& plan) {
-  std::string text = fmt::format("{}", plan.input_channels);
-  const auto add = [&](const std::vector<PointStep>& steps) {
-    for (const PointStep& step : steps) text += fmt::format(" p{}", static_cast<int>(step.kind));
-  };
-  add(plan.before);
-  for (const Stencil& s : plan.stencils) {
-    text +=
-        fmt::format(" s{} {} {} {} {} {} {}", static_cast<int>(s.kind), static_cast<int>(s.border),
-                    s.width, s.height, s.anchor_x, s.anchor_y, s.skips_zeros);
-    add(s.after);
-  }
-  return text;
-}
-
 }  // namespace heddle::gpu

@@ -27,7 +27,4 @@ struct FilterKernels {
   std::vector<const driver::Kernel*> kernels;
 };
 
-/// Equal for plans that differ only in their weights.
-std::string structure_of(const FilterPlan& plan);
-
 }  // namespace heddle::gpu

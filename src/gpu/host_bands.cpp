@@ -45,18 +45,33 @@ HostBands::Slot& HostBands::slot(std::size_t index) {
   return *slots_[index];
 }
 
-HostBands::Side HostBands::side_of(const ConstView& view, bool writable) {
+HostBands::Side HostBands::side_of(const ConstView& view, Rows rows, bool writable) {
   if (!view.on_host()) return {region_of(view), nullptr};
-  // The gaps of a strided view are not ours to hand to a driver.
+  // The gaps of a strided view are not ours to hand to a driver, and neither are the other rows.
   if (!view.is_dense()) return {};
-  const auto address = reinterpret_cast<std::intptr_t>(view.data());
+  const ConstView own = view.slice(0, rows.first, rows.count);
+  const auto address = reinterpret_cast<std::intptr_t>(own.data());
   if (address % size_of(view.dtype()) == 0) {
-    if (auto wrapped = device_.context->wrap(view.data(), view.bytes(), writable)) {
-      const Region whole{wrapped.get(), 0, view.strides(), {0, view.shape()[0]}, address % 16};
+    if (auto wrapped = device_.wrap(own.data(), own.bytes(), writable)) {
+      const Region whole{wrapped.get(), 0, view.strides(), rows, address % 16};
       return {whole, std::move(wrapped)};
     }
   }
   return {std::nullopt, nullptr, backend_.is_page_locked(view)};
+}
+
+HostBands::Cut HostBands::cut_for(const BandJob& job, const Side& input, const Side& output) const {
+  const std::int64_t height = job.rows.count;
+  const std::int64_t up = input.whole ? 0 : job.input.bytes() / job.input.shape()[0];
+  const std::int64_t down = output.whole ? 0 : job.output.bytes() / job.input.shape()[0];
+  const std::int64_t moved = std::max(up, down) * height;
+  const std::int64_t bands = std::clamp<std::int64_t>(
+      ceil_div(moved, band_bytes(moved)), 1, std::max<std::int64_t>(height / (4 * job.halo + 1), 1));
+  const std::int64_t rows = ceil_div(height, bands);
+  if (moved == 0) return {rows, slot_count};
+  const std::int64_t room = device_.info.memory_bytes / 2 / (up + down + job.scratch_row_bytes);
+  if (slot_count * (rows + 2 * job.halo) <= room) return {rows, slot_count};
+  return {std::clamp<std::int64_t>(room - 2 * job.halo, 1, rows), 1};
 }
 
 Region HostBands::upload(const ConstView& input, bool page_locked, Rows rows, Slot& slot,
@@ -97,21 +112,20 @@ void HostBands::complete(Slot& slot) {
 }
 
 void HostBands::run_bands(const BandJob& job, const Side& input, const Side& output, Trace* trace) {
-  const std::int64_t height = job.input.shape()[0];
-  const std::int64_t moved =
-      std::max(input.whole ? 0 : job.input.bytes(), output.whole ? 0 : job.output.bytes());
-  const std::int64_t bands = std::clamp<std::int64_t>(
-      ceil_div(moved, band_bytes(moved)), 1, std::max<std::int64_t>(height / job.min_band_rows, 1));
-  const std::int64_t band_rows = ceil_div(height, bands);
-  const auto earlier_calls = bands > 1 ? slot(0).workspace.stream().mark() : nullptr;
+  const auto [band_rows, slots] = cut_for(job, input, output);
+  const std::int64_t end = job.rows.first + job.rows.count;
+  const auto earlier_calls = band_rows < job.rows.count ? slot(0).workspace.stream().mark() : nullptr;
+  if (slots == 1) {
+    for (const auto& idle : slots_) idle->workspace.release();
+  }
 
   std::int64_t band = 0;
-  for (std::int64_t first = 0; first < height; first += band_rows, ++band) {
-    const Rows rows{first, std::min(band_rows, height - first)};
-    Slot& current = slot(band % slot_count);
+  for (std::int64_t first = job.rows.first; first < end; first += band_rows, ++band) {
+    const Rows rows{first, std::min(band_rows, end - first)};
+    Slot& current = slot(band % slots);
     complete(current);
     current.busy = true;
-    if (band > 0 && band < slot_count) current.workspace.stream().wait_for(*earlier_calls);
+    if (band > 0 && band < slots) current.workspace.stream().wait_for(*earlier_calls);
     const Region source =
         input.whole ? *input.whole
                     : upload(job.input, input.page_locked, job.rows_read(rows), current, trace);
@@ -119,21 +133,22 @@ void HostBands::run_bands(const BandJob& job, const Side& input, const Side& out
         output.whole ? *output.whole
                      : band_region(job.output, rows, current.workspace, Workspace::Use::output);
     job.compute(source, result, rows, current.workspace);
+    has_delivered = has_delivered || job.output.on_host();
     if (!output.whole) download(result, job.output, output.page_locked, current, trace);
     current.workspace.stream().flush();
   }
-  for (std::int64_t oldest = std::max<std::int64_t>(band - slot_count, 0); oldest < band;
+  for (std::int64_t oldest = std::max<std::int64_t>(band - slots, 0); oldest < band;
        ++oldest) {
-    complete(slot(oldest % slot_count));
+    complete(slot(oldest % slots));
   }
 }
 
 void HostBands::run(const BandJob& job, Trace* trace) {
-  const Side input = side_of(job.input, false);
-  const Side output = side_of(job.output, true);
+  const Side input = side_of(job.input, {0, job.input.shape()[0]}, false);
+  const Side output = side_of(job.output, job.rows, true);
   try {
     run_bands(job, input, output, trace);
-    if (output.wrapped) slot(0).workspace.stream().publish(*output.wrapped, job.output.bytes());
+    if (output.wrapped) slot(0).workspace.stream().publish(*output.wrapped, job.rows.count * job.output.strides()[0]);
   } catch (...) {
     // The caller may free its memory once it has seen the error, so nothing may still be using it.
     for (const auto& unfinished : slots_) {

@@ -15,7 +15,11 @@ struct BandJob {
   /// They have the same rows, and do not overlap.
   const ConstView& input;
   const View& output;
-  std::int64_t min_band_rows;
+  /// Those to make.
+  Rows rows;
+  std::int64_t halo;
+  /// The most device memory that `compute` takes for each row.
+  std::int64_t scratch_row_bytes;
   std::function<Rows(Rows)> rows_read;
   std::function<void(const Region& input, const Region& output, Rows, Workspace&)> compute;
 };
@@ -26,6 +30,9 @@ class HostBands {
 
   /// Starts after the commands on the queue's stream, and has ended when it returns.
   void run(const BandJob& job, Trace* trace);
+
+  /// Set once a device may have written to the host's output.
+  bool has_delivered = false;
 
  private:
   class Staging {
@@ -55,7 +62,13 @@ class HostBands {
     bool page_locked = false;
   };
 
-  Side side_of(const ConstView& view, bool writable);
+  struct Cut {
+    std::int64_t band_rows;
+    std::int64_t slots;
+  };
+
+  Side side_of(const ConstView& view, Rows rows, bool writable);
+  [[nodiscard]] Cut cut_for(const BandJob& job, const Side& input, const Side& output) const;
   Slot& slot(std::size_t index);
   Region upload(const ConstView& input, bool page_locked, Rows rows, Slot& slot, Trace* trace);
   void download(const Region& result, const View& output, bool page_locked, Slot& slot,

@@ -13,7 +13,9 @@ namespace heddle::gpu {
 
 class KernelCache {
  public:
-  explicit KernelCache(driver::Context& context) : context_(context) {}
+  /// With a `salt` to go before each source, it leaves the disk alone.
+  explicit KernelCache(driver::Context& context, std::string salt = "")
+      : context_(context), salt_(std::move(salt)) {}
 
   /// Lives as long as the cache. Threads that want one source wait for one compilation.
   const driver::Kernel& get(const std::string& source, Trace* trace);
@@ -27,6 +29,7 @@ class KernelCache {
   std::unique_ptr<driver::Kernel> load_or_compile(const std::string& source, Trace* trace);
 
   driver::Context& context_;
+  std::string salt_;
   std::mutex mutex_;
   std::unordered_map<std::string, Entry> entries_;
 };

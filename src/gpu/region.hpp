@@ -44,12 +44,15 @@ class Workspace {
     auto& [held, capacity] = buffers_[static_cast<std::size_t>(use)];
     if (capacity < bytes) {
       if (capturing) kept.push_back(held);
+      held.reset();
+      capacity = 0;
       held = pool_.lease(bytes);
       capacity = bytes;
     }
     return held;
   }
   const driver::Buffer& buffer(Use use, std::int64_t bytes) { return *lease(use, bytes); }
+  void release() { buffers_ = {}; }
 
   /// While commands are captured, whatever they name goes into `kept` instead of being dropped.
   bool capturing = false;

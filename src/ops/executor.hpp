@@ -4,6 +4,7 @@
 #include <memory>
 #include <span>
 #include <utility>
+#include <vector>
 
 #include "core/driver.hpp"
 #include "core/trace.hpp"
@@ -28,6 +29,11 @@ class Executor {
   [[nodiscard]] virtual bool is_quick(const Op& op) = 0;
   /// Has finished with all host memory when it returns. Work on stream() may still be running.
   virtual void run(const Op& op, Trace* trace) = 0;
+  /// After run() has thrown: whether an output in host memory may have changed.
+  [[nodiscard]] virtual bool may_have_written() const { return true; }
+  /// For an executor that chooses among devices: those that it has used since it was last asked,
+  /// or none for the CPU alone.
+  [[nodiscard]] virtual std::vector<Device> take_workers() { return {}; }
   /// Where the device's work is queued. Null if run() leaves nothing running.
   [[nodiscard]] virtual std::shared_ptr<driver::Stream> stream() const { return nullptr; }
   /// Null if there is nothing faster than running the ops one by one.

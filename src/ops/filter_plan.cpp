@@ -47,6 +47,7 @@ class Planner {
 
   FilterPlan take() {
     for (const Stencil& stencil : plan_.stencils) plan_.work_per_pixel += stencil.work_per_pixel();
+    plan_.structure = std::hash<std::string>{}(structure_of(plan_));
     return std::move(plan_);
   }
 
@@ -156,6 +157,21 @@ class Planner {
 };
 
 }  // namespace
+
+std::string structure_of(const FilterPlan& plan) {
+  std::string text = fmt::format("{}", plan.input_channels);
+  const auto add = [&](const std::vector<PointStep>& steps) {
+    for (const PointStep& step : steps) text += fmt::format(" p{}", static_cast<int>(step.kind));
+  };
+  add(plan.before);
+  for (const Stencil& s : plan.stencils) {
+    text +=
+        fmt::format(" s{} {} {} {} {} {} {}", static_cast<int>(s.kind), static_cast<int>(s.border),
+                    s.width, s.height, s.anchor_x, s.anchor_y, s.skips_zeros);
+    add(s.after);
+  }
+  return text;
+}
 
 FilterPlan plan_filter(std::span<const std::shared_ptr<const stage::Stage>> stages, int channels) {
   const os::IeeeScope ieee;

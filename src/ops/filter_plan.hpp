@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "heddle/pipeline.hpp"
@@ -83,7 +84,12 @@ struct FilterPlan {
   std::vector<Stencil> stencils;
   /// About how many operations one pixel takes.
   double work_per_pixel;
+  /// A hash of structure_of.
+  std::uint64_t structure = 0;
 };
+
+/// Equal for plans that differ only in their weights.
+std::string structure_of(const FilterPlan& plan);
 
 /// Throws InputError if a stage does not fit the channels that reach it.
 FilterPlan plan_filter(std::span<const std::shared_ptr<const stage::Stage>> stages, int channels);

@@ -20,7 +20,8 @@ class HostExecutor final : public Executor {
 
  private:
   void run_op(const FilterOp& op) const {
-    kernels_.filter(op.pipeline, protected_input(op.input, op.output), op.output);
+    if (!may_overlap(op.input, op.output)) return kernels_.filter(op);
+    kernels_.filter({op.pipeline, dense_copy(op.input), op.output, op.band});
   }
 
   static void run_op(const CopyOp& op) {

@@ -8,7 +8,7 @@ namespace heddle {
 /// Each gets an op that is not empty. No input shares an element with an output, except that it may
 /// be the very same view in a map, a sort, a scan, or the queries of a search.
 struct HostKernels {
-  void (*filter)(const Pipeline&, const ConstView& input, const View& output);
+  void (*filter)(const FilterOp&);
   void (*map)(const MapOp&);
   void (*reduce)(const ReduceOp&);
   /// Gets aligned views.

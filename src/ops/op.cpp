@@ -104,6 +104,10 @@ ViewsOf<const ConstView> views_of(const Op& op) {
   return {{outputs[0], outputs[1]}, {inputs[0], inputs[1]}};
 }
 
+bool is_on_host(const Op& op) {
+  return std::ranges::all_of(views_of(op).all(), [](const ConstView* view) { return !view || view->on_host(); });
+}
+
 bool is_empty(const Op& op) {
   return std::ranges::none_of(
       views_of(op).outputs, [](const ConstView* view) { return view && view->shape().size() > 0; });
@@ -112,6 +116,16 @@ bool is_empty(const Op& op) {
 bool reads_output(const Op& op) {
   const auto* gemm = std::get_if<GemmOp>(&op);
   return gemm && gemm->beta != 0.0;
+}
+
+bool is_repeatable(const Op& op) {
+  const auto [outputs, inputs] = views_of(op);
+  for (const ConstView* output : outputs) {
+    for (const ConstView* input : inputs) {
+      if (input && output && may_overlap(*input, *output)) return false;
+    }
+  }
+  return !reads_output(op);
 }
 
 bool needs_f64(const Op& op) {
@@ -124,8 +138,7 @@ bool needs_f64(const Op& op) {
 double work_of(const Op& op) {
   return std::visit(
       Overloaded{[](const FilterOp& filter) {
-                   const Shape& shape = filter.input.shape();
-                   return static_cast<double>(shape[0] * shape[1]) * filter.plan().work_per_pixel;
+                   return static_cast<double>(filter.rows().count * filter.input.shape()[1]) * filter.plan().work_per_pixel;
                  },
                  [](const CopyOp& copy) { return static_cast<double>(copy.output.bytes()); },
                  [](const FillOp& fill) { return static_cast<double>(fill.output.bytes()); },

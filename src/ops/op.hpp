@@ -10,6 +10,7 @@
 #include "heddle/view.hpp"
 #include "ops/filter_plan.hpp"
 #include "ops/gemm_op.hpp"
+#include "ops/rows.hpp"
 #include "ops/sort_op.hpp"
 #include "ops/vector_op.hpp"
 
@@ -19,8 +20,11 @@ struct FilterOp {
   Pipeline pipeline;
   ConstView input;
   View output;
+  /// The only rows to make.
+  std::optional<Rows> band = {};
 
   [[nodiscard]] const FilterPlan& plan() const;
+  [[nodiscard]] Rows rows() const noexcept { return band.value_or(Rows{0, input.shape()[0]}); }
 };
 
 struct CopyOp {
@@ -59,10 +63,17 @@ struct ViewsOf {
 ViewsOf<const ConstView> views_of(const Op& op);
 ViewsOf<ConstView> views_of(Op& op);
 
+bool is_on_host(const Op& op);
+/// A copy or a fill, which runs where its memory is.
+inline bool only_moves_data(const Op& op) noexcept {
+  return std::holds_alternative<CopyOp>(op) || std::holds_alternative<FillOp>(op);
+}
 /// Whether it has nothing to write.
 bool is_empty(const Op& op);
 /// Whether its result depends on what the output held.
 bool reads_output(const Op& op);
+/// Whether an attempt that fails half way leaves all that a second one needs.
+bool is_repeatable(const Op& op);
 bool needs_f64(const Op& op);
 
 /// About how many arithmetic operations the op takes; moving a byte counts as one.

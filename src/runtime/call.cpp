@@ -17,7 +17,7 @@ void Fault::raise(std::exception_ptr error) {
 namespace detail {
 
 Call::~Call() {
-  if (!track_->stream || !track_->origin.inherited()) return;
+  if ((!track_->stream && workers_.empty()) || !track_->origin.inherited()) return;
   abandon(marker_);
   abandon(trace_);
   abandon(track_);
@@ -49,6 +49,11 @@ std::shared_ptr<driver::Marker> Call::marker() noexcept {
   const std::scoped_lock lock{mutex_};
   if (track_->stream && !marker_ && !ended_) guard([&] { marker_ = track_->stream->mark(); });
   return marker_;
+}
+
+std::vector<Device> Call::workers() {
+  if (track_->chooses) finish();
+  return workers_.empty() ? std::vector{Device{track_->backend}} : workers_;
 }
 
 void Call::mark() noexcept { marker(); }
@@ -98,20 +103,24 @@ void Event::wait() const {
 
 bool Event::done() const { return call_->done(); }
 
-Device Event::device() const noexcept { return Device{call_->track().backend}; }
+std::vector<Device> Event::devices() const { return call_->workers(); }
 
 std::vector<Span> Event::spans() const {
   const auto& trace = call_->trace();
   if (!trace) fail_input("event: times need a queue that was made with {{.timed = true}}");
   wait();
-  if (!trace->on_device.empty() && call_->track().origin.inherited()) {
-    fail_device("{}: its times cannot be read in a forked child", device().id());
-  }
-  std::vector<Span> spans = trace->on_host;
-  for (const auto& [phase, interval] : trace->on_device) {
-    const auto [start, seconds] = interval->times();
-    spans.push_back({phase, start, seconds});
-  }
+  std::vector<Span> spans;
+  const auto add = [&](const Trace& part, std::string_view id) {
+    if (!part.on_device.empty() && call_->track().origin.inherited())
+      fail_device("{}: its times cannot be read in a forked child", id);
+    for (const Span& span : part.on_host) spans.push_back({span.phase, span.start, span.seconds, id});
+    for (const auto& [phase, interval] : part.on_device) {
+      const auto [start, seconds] = interval->times();
+      spans.push_back({phase, start, seconds, id});
+    }
+  };
+  add(*trace, call_->track().backend.info().id);
+  for (const Trace& part : trace->parts) add(part, part.device);
   std::ranges::stable_sort(spans, {}, &Span::start);
   return spans;
 }

@@ -40,6 +40,8 @@ struct Track {
   std::shared_ptr<driver::Stream> stream;
   JobLine jobs;
   Origin origin;
+  /// Its executor is a Dispatcher.
+  bool chooses = false;
 };
 
 class detail::Call {
@@ -56,6 +58,10 @@ class detail::Call {
     error_ = fault_->error();
     if (!error_) guard([&] { work(trace_ ? &*trace_ : nullptr); });
   }
+
+  void set_workers(std::vector<Device> workers) noexcept { workers_ = std::move(workers); }
+  /// Waits for the call if its track chooses them.
+  [[nodiscard]] std::vector<Device> workers();
 
   /// The job that attempts this call. Not needed if the caller attempts it at once.
   void set_ticket(JobLine::Ticket ticket) noexcept { ticket_ = ticket; }
@@ -97,6 +103,7 @@ class detail::Call {
   std::shared_ptr<Fault> fault_;
   JobLine::Ticket ticket_ = 0;
   std::optional<Trace> trace_;
+  std::vector<Device> workers_;
   std::atomic<bool> ended_{false};
   /// Guards the rest once the call has been attempted.
   std::recursive_mutex mutex_;

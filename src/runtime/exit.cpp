@@ -1,6 +1,5 @@
 #include "runtime/exit.hpp"
 
-#include <atomic>
 #include <mutex>
 #include <vector>
 
@@ -13,14 +12,7 @@ struct Tracks {
   std::vector<std::weak_ptr<Track>> all;
 };
 
-/// Never destroyed. A forked child has its own.
-Tracks& tracks() {
-  static std::atomic<Tracks*> current{nullptr};
-  Tracks* known = current;
-  if (known && !known->origin.inherited()) return *known;
-  auto made = std::make_unique<Tracks>();
-  return current.compare_exchange_strong(known, made.get()) ? *made.release() : *known;
-}
+Tracks& tracks() { return per_process<Tracks>(); }
 
 struct Finisher {
   ~Finisher() {

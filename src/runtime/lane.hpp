@@ -19,7 +19,8 @@ class Lane {
   using CallPointer = std::shared_ptr<detail::Call>;
   using FaultPointer = std::shared_ptr<Fault>;
 
-  Lane(detail::Backend& backend, QueueOptions options);
+  /// A `dispatcher` takes the place of the backend's own executor.
+  Lane(detail::Backend& backend, QueueOptions options, std::unique_ptr<Executor> dispatcher);
   Lane(const Lane&) = delete;
   Lane& operator=(const Lane&) = delete;
   ~Lane();
@@ -47,6 +48,7 @@ class Lane {
   [[nodiscard]] Prepared* find_prepared(const std::shared_ptr<const detail::Recording>& recording);
 
   QueueOptions options_;
+  bool chooses_;
   /// With `prepared_`, touched only by a job, or by the caller while no job is pending.
   std::unique_ptr<Executor> executor_;
   std::vector<Prepared> prepared_;

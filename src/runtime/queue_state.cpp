@@ -4,45 +4,76 @@
 
 #include "core/fail.hpp"
 #include "core/memory.hpp"
+#include "runtime/dispatcher.hpp"
 #include "runtime/registry.hpp"
+#include "runtime/roaming.hpp"
 
 namespace heddle::detail {
 
-QueueState::QueueState(Backend* pinned, QueueOptions options) : pinned_(pinned), options_(options) {
-  // A named device starts now, so that one which cannot fails here.
-  if (pinned_) enter(*pinned_);
+QueueState::QueueState(Policy policy, QueueOptions options) : policy_(std::move(policy)), options_(options) {
+  // Named devices start now, so that one which cannot fails here.
+  if (!policy_.listed.empty()) enter(is_pinned() ? *policy_.listed[0] : cpu_backend());
 }
 
-Backend& QueueState::place(const Op& op) const {
+Backend* QueueState::required_device(const Op& op) const {
   const auto views = views_of(op).all();
   Backend* holder = nullptr;
   for (const ConstView* view : views) {
     if (view && !holder) holder = holder_of(*view);
   }
-  if (std::holds_alternative<CopyOp>(op) || std::holds_alternative<FillOp>(op))
-    return holder ? *holder : cpu_backend();
+  if (only_moves_data(op)) return holder;
 
   const auto* gemm = std::get_if<GemmOp>(&op);
   const std::string_view needed = gemm ? device_kind_for(gemm->engine) : "";
-  Backend& chosen = pinned_          ? *pinned_
-                    : holder         ? *holder
-                    : needed.empty() ? cpu_backend()
-                                     : Device{needed}.backend();
-  const DeviceInfo& info = chosen.info();
-  if (!info.id.starts_with(needed)) {
-    fail_input("gemm: the {} engine needs a {} device, but this call runs on {}",
-               name_of(gemm->engine), needed, info.id);
-  }
-  for (const ConstView* view : views) {
-    if (const Backend* other = view ? holder_of(*view) : nullptr; other && other != &chosen) {
-      fail_input("{}: it runs on {}, but an array is on {}; copy that first", name_of(op), info.id,
-                 other->info().id);
+  const auto require_fit = [&](const Backend& backend) {
+    const DeviceInfo& info = backend.info();
+    if (!info.id.starts_with(needed)) {
+      fail_input("gemm: the {} engine needs a {} device, but this call runs on {}",
+                 name_of(gemm->engine), needed, info.id);
     }
+    for (const ConstView* view : views) {
+      if (const Backend* other = view ? holder_of(*view) : nullptr; other && other != &backend) {
+        fail_input("{}: it runs on {}, but an array is on {}; copy that first", name_of(op), info.id,
+                   other->info().id);
+      }
+    }
+    if (!info.has_f64 && needs_f64(op)) {
+      fail_device("{}: {} has no f64 arithmetic; use f32, or another device", name_of(op), info.id);
+    }
+  };
+  const std::vector<Backend*>& listed = policy_.listed;
+  if (!listed.empty() && std::ranges::count(listed, holder) == 0) {
+    for (const Backend* backend : listed) require_fit(*backend);
+    return is_pinned() ? listed[0] : nullptr;
   }
-  if (!info.has_f64 && needs_f64(op)) {
-    fail_device("{}: {} has no f64 arithmetic; use f32, or another device", name_of(op), info.id);
+  Backend* const required = holder ? holder : (needed.empty() ? nullptr : &Device{needed}.backend());
+  if (required) require_fit(*required);
+  return required;
+}
+
+Backend& QueueState::place(const Op& op) const {
+  Backend* const required = required_device(op);
+  return required ? *required : cpu_backend();
+}
+
+void QueueState::settle_roaming_arrays(Op& op) {
+  Backend* target = nullptr;
+  bool is_chosen = false;
+  if (!only_moves_data(op) && !(target = required_device(op))) {
+    // A list shares host data.
+    target = policy_.listed.empty() ? &Advisor::instance().home_for(op, policy_) : &cpu_backend();
+    is_chosen = target != &cpu_backend();
   }
-  return chosen;
+  const Op given = op;
+  try {
+    settle_arrays(op, target,
+                  {[&](const View& from, const View& to) { return submit(CopyOp{from, to}); },
+                   [&](const Event& event) { wait_for(event); }});
+  } catch (const driver::OutOfMemory& error) {
+    if (!is_chosen) throw;
+    Advisor::instance().set_aside(*target, error.what());
+    settle_roaming_arrays(op = given);
+  }
 }
 
 void QueueState::leave_inherited_lanes() {
@@ -61,7 +92,11 @@ Lane& QueueState::enter(Backend& backend) {
   if (fault_->reported) fault_ = std::make_shared<Fault>();
   if (current_ && &current_->backend() == &backend) return *current_;
   auto lane = std::ranges::find(lanes_, &backend, [](const auto& l) { return &l->backend(); });
-  if (lane == lanes_.end()) lane = lanes_.insert(lane, std::make_unique<Lane>(backend, options_));
+  if (lane == lanes_.end()) {
+    const bool chooses = &backend == &cpu_backend() && !is_pinned();
+    auto dispatcher = chooses ? std::make_unique<Dispatcher>(policy_) : nullptr;
+    lane = lanes_.insert(lane, std::make_unique<Lane>(backend, options_, std::move(dispatcher)));
+  }
   if (current_ && current_->last()) {
     // A failure that was already reported must not be inherited.
     if (current_->last()->fault().reported) {
@@ -85,6 +120,7 @@ Event QueueState::conclude() {
 }
 
 Event QueueState::submit(Op&& op) {
+  if (!recording_ && has_roaming(op)) settle_roaming_arrays(op);
   Backend& backend = place(op);
   if (const auto* copy = std::get_if<CopyOp>(&op)) {
     // Two devices share no memory but the host's.
@@ -130,7 +166,7 @@ Event QueueState::replay(const std::shared_ptr<const Recording>& recording) {
   const auto& ops = recording->ops;
   Backend* const first = ops.empty() ? nullptr : &place(ops.front());
   const bool one_device =
-      first && std::ranges::all_of(ops, [&](const Op& op) { return &place(op) == first; });
+      first && std::ranges::all_of(ops, [&](const Op& op) { return &place(op) == first && !has_roaming(op); });
   if (one_device && !recording_) {
     enter(*first).replay(recording, fault_);
   } else {
@@ -138,6 +174,25 @@ Event QueueState::replay(const std::shared_ptr<const Recording>& recording) {
     enter_current().pass(fault_);
   }
   return conclude();
+}
+
+std::vector<Placement> QueueState::explain(const std::function<void()>& calls) {
+  if (recording_) fail_input("explain: this queue is already recording or explaining");
+  std::vector<Op> ops;
+  explaining_ = true;
+  const auto stop = [](QueueState* queue) { queue->explaining_ = false; };
+  const std::unique_ptr<QueueState, decltype(stop)> scope{this, stop};
+  (void)record([&] {
+    calls();
+    ops = std::move(recording_->ops);
+  });
+  std::vector<Placement> placements;
+  for (const Op& op : ops) {
+    if (only_moves_data(op)) continue;
+    Backend* const required = required_device(op);
+    placements.push_back(Advisor::instance().explain(op, required ? Policy{placement::Mode::listed, {required}} : policy_));
+  }
+  return placements;
 }
 
 }  // namespace heddle::detail

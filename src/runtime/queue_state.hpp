@@ -4,26 +4,32 @@
 #include <memory>
 #include <vector>
 
+#include "runtime/advisor.hpp"
 #include "runtime/lane.hpp"
 
 namespace heddle::detail {
 
 class QueueState {
  public:
-  /// `pinned` is null for "auto".
-  QueueState(Backend* pinned, QueueOptions options);
+  QueueState(Policy policy, QueueOptions options);
   ~QueueState() { leave_inherited_lanes(); }
 
   Event submit(Op&& op);
   void wait();
   void wait_for(const Event& event);
   Sequence record(const std::function<void()>& calls);
-  [[nodiscard]] bool is_recording() const noexcept { return recording_ != nullptr; }
+  [[nodiscard]] bool is_recording() const noexcept { return recording_ && !explaining_; }
   Event replay(const std::shared_ptr<const Recording>& recording);
+  std::vector<Placement> explain(const std::function<void()>& calls);
 
  private:
-  /// Throws InputError if the op's memory is not where this queue can use it.
+  [[nodiscard]] bool is_pinned() const noexcept { return policy_.listed.size() == 1; }
+  /// The device that the queue's name, the op's arrays or its engine call for. Null where there is a
+  /// choice. Throws if they do not fit each other.
+  [[nodiscard]] Backend* required_device(const Op& op) const;
+  /// Where there is a choice, the CPU's lane makes it.
   [[nodiscard]] Backend& place(const Op& op) const;
+  void settle_roaming_arrays(Op& op);
   /// The device's lane, ordered after all calls so far.
   Lane& enter(Backend& backend);
   Lane& enter_current();
@@ -31,12 +37,13 @@ class QueueState {
   /// In a forked child, starts afresh. A call that the parent had not finished counts as failed.
   void leave_inherited_lanes();
 
-  Backend* pinned_;
+  Policy policy_;
   QueueOptions options_;
   std::vector<std::unique_ptr<Lane>> lanes_;
   Lane* current_ = nullptr;
   std::shared_ptr<Fault> fault_ = std::make_shared<Fault>();
   Recording* recording_ = nullptr;
+  bool explaining_ = false;
   Origin origin_;
 };
 

@@ -2,8 +2,10 @@
 #include "runtime/registry.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <charconv>
 
+#include "core/clock.hpp"
 #include "core/fail.hpp"
 #include "core/os.hpp"
 #include "cpu/backend.hpp"
@@ -23,14 +25,17 @@ detail::Backend& reference_backend() {
     info.name = "Scalar double-precision reference";
     info.version = version();
     info.same_bits = false;
+    const auto filter = [](const FilterOp& op) { reference::filter(op.pipeline, op.input, op.output); };
     return new HostBackend{std::move(info),
-                           {reference::filter, reference::map, reference::reduce, reference::gemm,
+                           {filter, reference::map, reference::reduce, reference::gemm,
                             reference::sort, reference::scan, reference::search, /*quick_work=*/0}};
   }();
   return *backend;
 }
 
 std::vector<Platform> load_driver(const std::string& api, const std::string& title) {
+  constexpr std::int64_t unlimited = std::int64_t{1} << 40;
+  const std::int64_t most_bytes = os::whole_number("HEDDLE_DEVICE_MEMORY", unlimited).value_or(unlimited) << 20;
   std::vector<driver::PlatformEntry> entries;
   try {
     reinterpret_cast<driver::ListPlatforms*>(os::plugin_symbol(api, "heddle_list_platforms"))(
@@ -45,21 +50,31 @@ std::vector<Platform> load_driver(const std::string& api, const std::string& tit
         found.emplace_back(Platform{api, entry.name, entry.version, entry.problem, {}});
     for (auto& device : entry.devices) {
       device.info.id = fmt::format("{}:{}", api, index++);
+      device.info.memory_bytes = std::min(device.info.memory_bytes, most_bytes);
       platform.devices.emplace_back(*new gpu::Backend{std::move(device)});
     }
   }
   return found;
 }
 
-const std::vector<Platform>& cuda_platforms() {
-  static const auto* const found = new auto(load_driver("cuda", "CUDA"));
-  return *found;
+struct Driver {
+  std::vector<Platform> platforms;
+  double loading_seconds = 0;
+};
+
+std::array<std::atomic<const Driver*>, 2> loaded_drivers{};
+
+template <std::size_t Index>
+const Driver& loaded_driver() {
+  static const Driver* const loaded = [] {
+    const auto start = Clock::now();
+    auto found = load_driver(std::string{gpu_apis[Index]}, Index == 0 ? "CUDA" : "OpenCL");
+    return loaded_drivers[Index] = new Driver{std::move(found), seconds_since(start)};
+  }();
+  return *loaded;
 }
 
-const std::vector<Platform>& opencl_platforms() {
-  static const auto* const found = new auto(load_driver("opencl", "OpenCL"));
-  return *found;
-}
+const Driver& driver_of(std::string_view id) { return id.starts_with("cuda") ? loaded_driver<0>() : loaded_driver<1>(); }
 
 detail::Backend& find_gpu(std::string_view id, const std::vector<Platform>& candidates,
                           std::size_t index) {
@@ -82,10 +97,9 @@ detail::Backend& find_backend(std::string_view id) {
   std::size_t index = 0;
   const auto [end, failure] = std::from_chars(number.data(), number.data() + number.size(), index);
   if (failure == std::errc{} && end == number.data() + number.size()) {
-    if (api == "cuda") return find_gpu(id, cuda_platforms(), index);
-    if (api == "opencl") return find_gpu(id, opencl_platforms(), index);
+    if (std::ranges::count(gpu_apis, api) > 0) return find_gpu(id, platforms(api), index);
   }
-  fail_input("unknown device '{}': use cpu, cuda[:N], opencl[:N] or reference, or auto for a queue",
+  fail_input("unknown device '{}': use cpu, cuda[:N], opencl[:N] or reference; a queue also takes auto, all or a list",
              id);
 }
 
@@ -96,6 +110,19 @@ detail::Backend& cpu_backend() {
   return *backend;
 }
 
+const std::vector<Platform>& platforms(std::string_view api) { return driver_of(api).platforms; }
+
+const std::vector<Platform>* loaded_platforms(std::string_view api) noexcept {
+  const Driver* const loaded = loaded_drivers[api == "cuda" ? 0 : 1];
+  return loaded ? &loaded->platforms : nullptr;
+}
+
+void load_drivers() {
+  for (const std::string_view api : gpu_apis) platforms(api);
+}
+
+double loading_seconds(const Device& device) { return driver_of(device.id()).loading_seconds; }
+
 Device::Device(std::string_view id) : backend_(&find_backend(id)) {}
 
 const DeviceInfo& Device::info() const noexcept { return backend_->info(); }
@@ -103,8 +130,7 @@ const DeviceInfo& Device::info() const noexcept { return backend_->info(); }
 std::vector<Platform> platforms() {
   std::vector<Platform> all{
       {"host", "Host", std::string{version()}, "", {Device{"cpu"}, Device{"reference"}}}};
-  std::ranges::copy(cuda_platforms(), std::back_inserter(all));
-  std::ranges::copy(opencl_platforms(), std::back_inserter(all));
+  for (const std::string_view api : gpu_apis) std::ranges::copy(platforms(api), std::back_inserter(all));
   return all;
 }
 
@@ -116,6 +142,19 @@ std::vector<Device> devices() {
   std::stable_partition(all.begin(), all.end(),
                         [](const Device& device) { return device.id() != "reference"; });
   return all;
+}
+
+std::vector<Device> devices_named(std::string_view list) {
+  if (list == "auto" || list == "all") return devices();
+  std::vector<Device> named;
+  for (std::size_t first = 0, end = 0; first <= list.size(); first = end + 1) {
+    end = std::min(list.find(',', first), list.size());
+    const std::size_t start = std::min(list.find_first_not_of(' ', first), end);
+    const Device device{list.substr(start, end - start)};
+    if (std::ranges::count(named, device) > 0) fail_input("the list '{}' names {} twice", list, device.id());
+    named.push_back(device);
+  }
+  return named;
 }
 
 View allocate(const Device& device, DType dtype, const Shape& shape) {

@@ -30,7 +30,9 @@ struct CountingContext final : IdleContext {
 
 TEST(BufferPool, ReplacesABufferWhoseLastUseFailed) {
   CountingContext context;
-  gpu::BufferPool pool{context, 1 << 20};
+  DeviceInfo device;
+  device.memory_bytes = 8 << 20;
+  gpu::BufferPool pool{context, device};
   {
     const auto stream = std::make_shared<FailedStream>();
     pool.watch(stream);

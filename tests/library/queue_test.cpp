@@ -35,10 +35,10 @@ class Gate {
     static Gate* gate = nullptr;
     return gate;
   }
-  static void run(const Pipeline& /*pipeline*/, const ConstView& /*input*/, const View& output) {
+  static void run(const FilterOp& op) {
     current()->is_open_.wait();
     if (current()->fails_) fail_device("gate: it broke");
-    std::fill_n(reinterpret_cast<float*>(output.data()), output.shape().size(), 5.0F);
+    std::fill_n(reinterpret_cast<float*>(op.output.data()), op.output.shape().size(), 5.0F);
   }
 
   HostBackend backend_{{}, {run, {}, {}, {}, {}, {}, {}, 0}};
@@ -203,11 +203,26 @@ TEST_P(Queues, ThreadsDoNotDisturbEachOther) {
   }
 }
 
+TEST_P(Queues, RunOneKernelOnEverLargerArraysAtTheSameTime) {
+  constexpr std::int64_t most = 400'000;
+  std::array queues{Queue{device()}, Queue{device()}, Queue{device()}};
+  Array<float> counts{device(), {3, most}};
+  fill(queues[0], counts, 1.0F).wait();
+  for (std::int64_t step = 1; step <= 99; ++step) {
+    const View part = counts.view().slice(0, step % 3, 1).slice(1, 0, step * most / 99);
+    add(queues[step % 3], part, part, part);
+  }
+  for (Queue& queue : queues) queue.wait();
+  std::array<float, 3> firsts{};
+  download(queues[0], column(counts.view(), 0), view(firsts, {3})).wait();
+  EXPECT_THAT(firsts, testing::Each(0x1p33F));
+}
+
 INSTANTIATE_TEST_SUITE_P(, Queues, testing::ValuesIn(device_ids()), device_label);
 
 TEST(Failures, RunningOutOfHostMemoryIsADeviceError) {
   HostBackend full{{},
-                   {[](const Pipeline&, const ConstView&, const View&) { throw std::bad_alloc{}; },
+                   {[](const FilterOp&) { throw std::bad_alloc{}; },
                     {},
                     {},
                     {},

@@ -99,6 +99,7 @@ DeviceInfo info_of(const char* id, int group_size, std::int64_t local_bytes, boo
   DeviceInfo info;
   info.id = id;
   info.units = 132;
+  info.memory_bytes = std::int64_t{80} << 30;
   info.max_group_size = group_size;
   info.local_memory_bytes = local_bytes;
   info.has_f64 = has_f64;

@@ -176,7 +176,7 @@ testing::AssertionResult conforms(const FilterCase& test, const Device& device,
       return failure(to_string(check));
   }
   const View expected = allocate(test.output_type, output_shape);
-  cpu::filter(test.pipeline, samples, expected);
+  cpu::filter({test.pipeline, samples, expected});
   if (!same_bits(result, expected)) return failure("its bits differ from the CPU's");
   return testing::AssertionSuccess();
 }

@@ -1,5 +1,6 @@
 // The cuda plug-in's entry point: lists the cards without starting any.
 #include <array>
+#include <bit>
 
 #include "card.hpp"
 #include "core/fail.hpp"
@@ -12,9 +13,11 @@ driver::DeviceEntry describe(int index, const std::string& driver_version) {
   CUdevice device = 0;
   std::array<char, 256> name{};
   std::size_t memory = 0;
+  CUuuid uuid{};
   check(cuDeviceGet(&device, index), "cuda", action);
   check(cuDeviceGetName(name.data(), name.size() - 1, device), "cuda", action);
   check(cuDeviceTotalMem(&memory, device), "cuda", action);
+  check(cuDeviceGetUuid_v2(&uuid, device), "cuda", action);
 
   DeviceInfo info;
   info.name = name.data();
@@ -23,6 +26,7 @@ driver::DeviceEntry describe(int index, const std::string& driver_version) {
                              attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR),
                              attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR));
   info.driver_version = driver_version;
+  info.hardware = fmt::format("{:02x}", fmt::join(std::bit_cast<std::array<std::uint8_t, 16>>(uuid), ""));
   info.memory_bytes = static_cast<std::int64_t>(memory);
   info.local_memory_bytes =
       attribute(device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);

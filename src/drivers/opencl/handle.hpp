@@ -76,6 +76,8 @@ struct Kernel final : driver::Kernel {
   int threads = 0;
   /// A kernel object holds its arguments, so setting them and launching must not interleave.
   mutable std::mutex launching;
+  /// Of its launches so far. Guarded by `launching`.
+  mutable std::size_t widest_grid = 0;
 };
 
 std::unique_ptr<driver::Stream> make_stream(const OpenDevice& device);

@@ -39,6 +39,11 @@ driver::DeviceEntry describe(cl_device_id device) {
       type & CL_DEVICE_TYPE_GPU ? "gpu" : (type & CL_DEVICE_TYPE_CPU ? "cpu" : "accelerator");
   info.version = device_info<std::string>(device, CL_DEVICE_VERSION);
   info.driver_version = device_info<std::string>(device, CL_DRIVER_VERSION);
+  if (std::array<std::uint8_t, 16> uuid{}; info.kind == "cpu") {
+    info.hardware = "host";
+  } else if (clGetDeviceInfo(device, CL_DEVICE_UUID_KHR, uuid.size(), uuid.data(), nullptr) == CL_SUCCESS) {
+    info.hardware = fmt::format("{:02x}", fmt::join(uuid, ""));
+  }
   info.memory_bytes =
       static_cast<std::int64_t>(device_info<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE));
   info.local_memory_bytes =

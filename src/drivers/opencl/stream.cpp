@@ -1,9 +1,11 @@
+#include <optional>
 #include <vector>
 
 #include "clblast.hpp"
 #include "core/fail.hpp"
 #include "core/os.hpp"
 #include "handle.hpp"
+#include "pocl_guard.hpp"
 
 namespace heddle::opencl {
 namespace {
@@ -55,7 +57,11 @@ class Stream final : public driver::Stream {
   explicit Stream(const OpenDevice& device)
       : device_(device),
         queue_(device.create("make a queue", clCreateCommandQueue, device.context.get(),
-                             device.device, CL_QUEUE_PROFILING_ENABLE)) {}
+                             device.device, CL_QUEUE_PROFILING_ENABLE)) {
+    auto* const platform = device_info<cl_platform_id>(device.device, CL_DEVICE_PLATFORM);
+    if (query<std::string>(clGetPlatformInfo, platform, CL_PLATFORM_NAME) == "Portable Computing Language")
+      guard_.emplace(queue_.get());
+  }
 
   void upload(const std::byte* source, const driver::Buffer& target, std::int64_t offset,
               std::int64_t bytes) override {
@@ -88,7 +94,9 @@ class Stream final : public driver::Stream {
           device_.id, action);
     const auto local = static_cast<std::size_t>(launch.threads);
     const std::size_t global = local * launch.groups;
-    enqueue(action, clEnqueueNDRangeKernel, kernel.kernel.get(), 1, nullptr, &global, &local);
+    const auto start = [&] { enqueue(action, clEnqueueNDRangeKernel, kernel.kernel.get(), 1, nullptr, &global, &local); };
+    guard_ ? guard_->launch(global > kernel.widest_grid, std::cref(start)) : start();
+    kernel.widest_grid = std::max(kernel.widest_grid, global);
   }
 
   void gemm(const BlasGemm& product, const std::array<driver::Place, 3>& matrices) override {
@@ -156,6 +164,7 @@ class Stream final : public driver::Stream {
 
   const OpenDevice& device_;
   OwnedQueue queue_;
+  std::optional<PoclGuard> guard_;
   std::unique_ptr<Interval> timing_;
 };
 

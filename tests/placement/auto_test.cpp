@@ -1,0 +1,120 @@
+// "auto" on real devices, misled by invented profiles so that it has reason to leave the CPU.
+#include <gmock/gmock.h>
+
+#include "core/strided.hpp"
+#include "runtime/advisor.hpp"
+#include "support/numeric_cases.hpp"
+
+namespace heddle::test {
+namespace {
+
+using placement::Curve;
+using placement::Task;
+
+class Auto : public OnEachDevice {
+ protected:
+  /// By this profile the CPU takes a second for each byte, unless `cpu_rate` says otherwise, and the
+  /// device takes no time but for transfers.
+  static void mislead(double link_rate, double cpu_rate = 1) {
+    placement::Profile profile{{}, {"cuda", "opencl"}, true};
+    for (const Device& present : devices()) {
+      if (present.id() == "reference") continue;
+      placement::DeviceProfile& invented = profile.devices.emplace_back(placement::estimate(present.info()));
+      invented.start_seconds = invented.compile_seconds = 0;
+      invented.curves.fill(Curve::line(0, present == device() ? 1e15 : (invented.is_cpu() ? cpu_rate : 1e-9)));
+      if (present != device()) continue;
+      invented.info.shares_host_memory = false;
+      invented.info.hardware = "a card of its own";
+      invented[Task::upload] = invented[Task::download] = Curve::line(0, link_rate);
+    }
+    Advisor::instance().adopt(profile);
+  }
+
+  Dice dice_{3};
+  Queue queue_{"auto"};
+  const View x_ = random_numbers(DType::f32, {100'000}, dice_);
+  const View sums_ = allocate(DType::f32, x_.shape());
+};
+
+TEST_P(Auto, GoesWhereItSaysAndExplainingRunsNothing) {
+  mislead(1e15);
+  fill(queue_, sums_, 7.0F);
+  const auto placements = queue_.explain([&] {
+    add(queue_, x_, x_, sums_);
+    sum(queue_, x_);
+  });
+  ASSERT_EQ(placements.size(), 2);
+  EXPECT_THAT(placements[0].chosen, testing::ElementsAre(device().id()));
+  EXPECT_THAT(to_string(placements[1]), testing::StartsWith("sum"));
+  EXPECT_EQ(*reinterpret_cast<const float*>(sums_.data()), 7);
+  EXPECT_EQ(add(queue_, x_, x_, sums_).device(), device());
+  EXPECT_TRUE(verify(Elementwise::add, x_, x_, sums_).passed());
+}
+
+TEST_P(Auto, LearnsThatADeviceIsSlowerThanPredicted) {
+  // The CPU is to take a nanosecond, which the device will not live up to.
+  mislead(1e17, 0.7e15);
+  EXPECT_EQ(add(queue_, x_, x_, sums_).device(), device());
+  bool came_back = false;
+  for (int call = 0; call < 5; ++call) came_back |= add(queue_, x_, x_, sums_).device().id() == "cpu";
+  EXPECT_TRUE(came_back);
+}
+
+TEST_P(Auto, MovesRoamingArraysOnceThatHasPaidAndLeavesThemThere) {
+  // A call takes the CPU 0.8 s, and bringing the array to the device takes 4 s.
+  mislead(1e5, 1e6);
+  Array<float> array{x_.shape()};
+  const View part = array.view().slice(0, 0, 50'000);
+  upload(queue_, x_, array);
+  EXPECT_EQ(add(queue_, array, array, array).device().id(), "cpu");
+  EXPECT_EQ(array.device().id(), "cpu");
+  mislead(1e5, 1e4);
+  EXPECT_EQ(add(queue_, part, part, part).device(), device());
+  EXPECT_EQ(array.device(), device());
+  Queue other{"cpu"};
+  other.wait_for(add(queue_, array, array, array));
+  EXPECT_EQ(array.device(), device());
+  other.replay(other.record([&] { add(other, array, array, sums_); })).wait();
+  EXPECT_EQ(array.device().id(), "cpu");
+  const auto at = [](const View& host, int i) { return reinterpret_cast<const float*>(host.data())[i]; };
+  EXPECT_EQ(at(sums_, 49'999), 16 * at(x_, 49'999));
+  EXPECT_EQ(at(sums_, 50'000), 8 * at(x_, 50'000));
+}
+
+TEST_P(Auto, KeepsARoamingArrayWhoseMoveIsDropped) {
+  Array<float> array{x_.shape()};
+  upload(queue_, x_, array).wait();
+  Queue failing{device()};
+  // Petabytes, which the device refuses before it reads any.
+  const std::int64_t side = std::int64_t{1} << 25;
+  const View huge{sums_.data(), DType::f32, {side * side}};
+  add(failing, huge, huge, huge);
+  add(failing, array, array, sums_);
+  EXPECT_THROW(failing.wait(), DeviceError);
+  download(queue_, array, sums_).wait();
+  EXPECT_TRUE(same_bits(sums_, x_));
+}
+
+TEST_P(Auto, FinishesElsewhereWhatADeviceHasNoRoomFor) {
+  if (device().info().kind == "gpu") GTEST_SKIP() << "it would fill a card that others may need";
+  mislead(1e15);
+  std::vector<View> ballast;
+  for (std::int64_t bytes = device().info().memory_bytes / 16; bytes > 10'000;) {
+    try {
+      ballast.push_back(allocate(device(), DType::u8, {bytes}));
+    } catch (const DeviceError&) {
+      bytes /= 2;
+    }
+  }
+  // With gaps, so that the device cannot use it where it lies.
+  const View input = column(random_numbers(DType::f32, {100'000, 2}, dice_), 0);
+  EXPECT_EQ(add(queue_, input, input, sums_).device().id(), "cpu");
+  EXPECT_TRUE(verify(Elementwise::add, input, input, sums_).passed());
+  const auto placement = queue_.explain([&] { add(queue_, input, input, sums_); }).at(0);
+  EXPECT_THAT(to_string(placement), testing::HasSubstr("out of memory"));
+}
+
+INSTANTIATE_TEST_SUITE_P(, Auto, testing::ValuesIn(gpu_ids()), device_label);
+
+}  // namespace
+}  // namespace heddle::test
