@@ -25,14 +25,18 @@ View random_array(DType dtype, const Shape& shape, int seed = 0) {
 }
 
 /// One array of each shape. The first `inputs` are random.
-Case over(std::string name, std::int64_t size, DType dtype, const std::vector<Shape>& shapes, std::size_t inputs, double flops) {
+Case over(std::string name, std::int64_t size, DType dtype, const std::vector<Shape>& shapes,
+          std::size_t inputs, double flops) {
   Case made{{"", std::move(name), size}, Method::computation, {}, inputs, {}, {}};
-  for (const Shape& shape : shapes) made.row.bytes += static_cast<double>(shape.size() * size_of(dtype));
+  for (const Shape& shape : shapes)
+    made.row.bytes += static_cast<double>(shape.size() * size_of(dtype));
   made.row.flops = flops;
   made.arrays = [=] {
     Arrays arrays;
     for (const Shape& shape : shapes)
-      arrays.push_back(arrays.size() < inputs ? random_array(dtype, shape, static_cast<int>(arrays.size())) : allocate(dtype, shape));
+      arrays.push_back(arrays.size() < inputs
+                           ? random_array(dtype, shape, static_cast<int>(arrays.size()))
+                           : allocate(dtype, shape));
     return arrays;
   };
   return made;
@@ -48,22 +52,31 @@ Case addition(std::int64_t n) {
 
 Case dot_product(std::int64_t n) {
   Case made = over("dot", n, DType::f32, {{n}, {n}, {1}}, 2, 2 * static_cast<double>(n));
-  made.call = [](Queue& queue, const Arrays& a) { return reduce(queue, Reduction::dot, a[0], a[1], a[2]); };
-  made.check = [](const Arrays& a) { return verify(Reduction::dot, a[0], a[1], *reinterpret_cast<const float*>(a[2].data())); };
+  made.call = [](Queue& queue, const Arrays& a) {
+    return reduce(queue, Reduction::dot, a[0], a[1], a[2]);
+  };
+  made.check = [](const Arrays& a) {
+    return verify(Reduction::dot, a[0], a[1], *reinterpret_cast<const float*>(a[2].data()));
+  };
   return made;
 }
 
 Case product(std::int64_t n, bool by_vector) {
   const Shape other = by_vector ? Shape{n} : Shape{n, n};
-  Case made = over(by_vector ? "gemv" : "gemm", n, DType::f32, {{n, n}, other, other}, 2, 2 * static_cast<double>(n * other.size()));
-  made.call = [=](Queue& queue, const Arrays& a) { return by_vector ? gemv(queue, a[0], a[1], a[2]) : gemm(queue, a[0], a[1], a[2]); };
+  Case made = over(by_vector ? "gemv" : "gemm", n, DType::f32, {{n, n}, other, other}, 2,
+                   2 * static_cast<double>(n * other.size()));
+  made.call = [=](Queue& queue, const Arrays& a) {
+    return by_vector ? gemv(queue, a[0], a[1], a[2]) : gemm(queue, a[0], a[1], a[2]);
+  };
   made.check = [](const Arrays& a) { return verify(a[0], a[1], a[2]); };
   made.plain = by_vector ? plain_gemv : plain_gemm;
   return made;
 }
 
-Case filtering(std::string name, const Pipeline& pipeline, DType dtype, const Shape& shape, double flops_a_sample) {
-  Case made = over(std::move(name), shape[1], dtype, {shape, shape}, 1, flops_a_sample * static_cast<double>(shape.size()));
+Case filtering(std::string name, const Pipeline& pipeline, DType dtype, const Shape& shape,
+               double flops_a_sample) {
+  Case made = over(std::move(name), shape[1], dtype, {shape, shape}, 1,
+                   flops_a_sample * static_cast<double>(shape.size()));
   made.call = [=](Queue& queue, const Arrays& a) { return filter(queue, pipeline, a[0], a[1]); };
   made.check = [=](const Arrays& a) { return verify(pipeline, a[0], a[1]); };
   return made;
@@ -71,12 +84,15 @@ Case filtering(std::string name, const Pipeline& pipeline, DType dtype, const Sh
 
 Case convolution(std::int64_t n, int side, bool separable) {
   std::vector<float> weights(separable ? side : side * side);
-  for (std::size_t i = 0; i < weights.size(); ++i) weights[i] = 1.0F / static_cast<float>(weights.size() + i);
+  for (std::size_t i = 0; i < weights.size(); ++i)
+    weights[i] = 1.0F / static_cast<float>(weights.size() + i);
   const Pipeline pipeline = separable ? Pipeline{}.separable(weights, weights, Border::zero)
                                       : Pipeline{}.correlate({side, side, weights}, Border::zero);
-  Case made = filtering(fmt::format("{} {}x{}", separable ? "separable" : "direct", side, side), pipeline, DType::f32, {n, n},
-                        2.0 * side * (separable ? 2 : side));
-  made.plain = [=](Technology technology, const Arrays& a) { plain_correlation(technology, weights, side, a); };
+  Case made = filtering(fmt::format("{} {}x{}", separable ? "separable" : "direct", side, side),
+                        pipeline, DType::f32, {n, n}, 2.0 * side * (separable ? 2 : side));
+  made.plain = [=](Technology technology, const Arrays& a) {
+    plain_correlation(technology, weights, side, a);
+  };
   return made;
 }
 
@@ -88,9 +104,14 @@ Case sobel(std::int64_t width) {
 }
 
 Case sorting(std::int64_t n, bool pairs) {
-  Case made = over(pairs ? "sort pairs" : "sort keys", n, DType::u32, std::vector<Shape>(pairs ? 4 : 2, {n}), pairs ? 2 : 1, 0);
-  made.call = [=](Queue& queue, const Arrays& a) { return pairs ? sort(queue, a[0], a[1], a[2], a[3]) : sort(queue, a[0], a[1]); };
-  made.check = [=](const Arrays& a) { return pairs ? verify_sort(a[0], a[1], a[2], a[3]) : verify_sort(a[0], a[1]); };
+  Case made = over(pairs ? "sort pairs" : "sort keys", n, DType::u32,
+                   std::vector<Shape>(pairs ? 4 : 2, {n}), pairs ? 2 : 1, 0);
+  made.call = [=](Queue& queue, const Arrays& a) {
+    return pairs ? sort(queue, a[0], a[1], a[2], a[3]) : sort(queue, a[0], a[1]);
+  };
+  made.check = [=](const Arrays& a) {
+    return pairs ? verify_sort(a[0], a[1], a[2], a[3]) : verify_sort(a[0], a[1]);
+  };
   return made;
 }
 
@@ -114,7 +135,9 @@ Case transfer(std::int64_t bytes, const char* name, Method method) {
   if (method != Method::device_copy) made.row.bytes /= 2;
   made.method = method;
   made.call = [](Queue& queue, const Arrays& a) { return copy(queue, a[0], a[1]); };
-  made.check = [=](const Arrays& a) { return Verification{bytes, std::memcmp(a[0].data(), a[1].data(), bytes) != 0, {}}; };
+  made.check = [=](const Arrays& a) {
+    return Verification{bytes, std::memcmp(a[0].data(), a[1].data(), bytes) != 0, {}};
+  };
   return made;
 }
 
@@ -126,18 +149,26 @@ std::vector<Case> cases_of(std::string_view suite, bool quick) {
     for (const std::int64_t size : quick ? few : all) cases.push_back(make(size, arguments...));
   };
   const auto lines = [&](const auto& make, auto... arguments) {
-    each({1 << 12, 1 << 16, 1 << 20}, {1 << 10, 1 << 12, 1 << 14, 1 << 16, 1 << 18, 1 << 20, 1 << 22, 1 << 24}, make, arguments...);
+    each({1 << 12, 1 << 16, 1 << 20},
+         {1 << 10, 1 << 12, 1 << 14, 1 << 16, 1 << 18, 1 << 20, 1 << 22, 1 << 24}, make,
+         arguments...);
   };
   const auto images = [&](int side, bool separable) {
     each({256, 512}, {64, 256, 1024, 4096}, convolution, side, separable);
   };
   if (suite == "launch") {
-    for (const auto& [name, method] : {std::pair{"queued", Method::queued}, {"waited", Method::waited}, {"replayed", Method::replayed}})
+    for (const auto& [name, method] : {std::pair{"queued", Method::queued},
+                                       {"waited", Method::waited},
+                                       {"replayed", Method::replayed}})
       each({1, 32, 2048}, {1, 2, 8, 32, 128, 512, 2048}, launches, name, method);
   } else if (suite == "transfer") {
-    for (const auto& [name, method] : {std::pair{"upload", Method::upload}, {"download", Method::download}, {"upload, locked", Method::locked_upload},
-                                       {"download, locked", Method::locked_download}, {"copy", Method::device_copy}})
-      each({1 << 16, 1 << 24}, {1 << 12, 1 << 16, 1 << 20, 1 << 24, 1 << 28}, transfer, name, method);
+    for (const auto& [name, method] : {std::pair{"upload", Method::upload},
+                                       {"download", Method::download},
+                                       {"upload, locked", Method::locked_upload},
+                                       {"download, locked", Method::locked_download},
+                                       {"copy", Method::device_copy}})
+      each({1 << 16, 1 << 24}, {1 << 12, 1 << 16, 1 << 20, 1 << 24, 1 << 28}, transfer, name,
+           method);
   } else if (suite == "vector") {
     lines(addition);
     lines(dot_product);
@@ -162,6 +193,12 @@ std::vector<Case> cases_of(std::string_view suite, bool quick) {
     each({512}, {1024, 4096}, product, false);
     each({1 << 20}, {1 << 20, 1 << 24}, addition);
     each({}, {1 << 20, 1 << 24}, sorting, true);
+    for (Case& made : cases) made.method = Method::shared;
+    for (std::size_t i = 0, count = cases.size(); i < count; ++i) {
+      Case& locked = cases.emplace_back(Case{cases[i]});
+      locked.method = Method::shared_locked;
+      locked.row.name += ", locked";
+    }
   } else {
     each({1 << 20}, {1 << 12, 1 << 18, 1 << 24}, addition);
     each({1024}, {256, 1024, 4096}, product, true);
@@ -170,7 +207,6 @@ std::vector<Case> cases_of(std::string_view suite, bool quick) {
   }
   for (Case& made : cases) {
     made.row.suite = suite;
-    if (suite == "multi") made.method = Method::shared;
     if (suite != "technologies") made.plain = {};
   }
   return cases;

@@ -10,7 +10,8 @@
 namespace heddle::cli::bench {
 
 inline constexpr std::array<std::string_view, 11> suite_names{
-    "launch", "transfer", "vector", "gemv", "gemm", "convolution", "sobel", "sort", "scan", "multi", "technologies"};
+    "launch", "transfer", "vector", "gemv",  "gemm",        "convolution",
+    "sobel",  "sort",     "scan",   "multi", "technologies"};
 
 /// The inputs, and the outputs after them.
 using Arrays = std::vector<View>;
@@ -23,6 +24,8 @@ enum class Method : std::uint8_t {
   computation,
   /// From host to host, on each device and on all at once.
   shared,
+  /// The same from page-locked memory.
+  shared_locked,
   /// `size` calls on the device's arrays, and one wait.
   queued,
   waited,

@@ -21,10 +21,11 @@ constexpr double quick_compiling_ends = 18;
 constexpr double quick_timing_ends = 26;
 
 std::string line_of(const std::vector<std::string>& cells) {
-  constexpr std::array widths{17, 10, 18, 9, 9, 11, 7, 7, 8, 8};
+  constexpr std::array widths{21, 10, 18, 9, 9, 11, 7, 7, 8, 8};
   std::string line;
   for (std::size_t i = 0; i < widths.size(); ++i)
-    line += i < label_columns ? fmt::format("{:<{}} ", cells[i], widths[i] - 1) : fmt::format("{:>{}}", cells[i], widths[i]);
+    line += i < label_columns ? fmt::format("{:<{}} ", cells[i], widths[i] - 1)
+                              : fmt::format("{:>{}}", cells[i], widths[i]);
   line += "  " + cells.back();
   return line.erase(line.find_last_not_of(' ') + 1);
 }
@@ -33,28 +34,34 @@ std::string line_of(const std::vector<std::string>& cells) {
 std::string lines_for(const Report& report, std::size_t index) {
   const Row& row = report.rows[index];
   const bool is_first = index == 0 || report.rows[index - 1].suite != row.suite;
-  return (is_first ? fmt::format("\n{}\n{}\n", row.suite, line_of(table_heading())) : "") + line_of(table_cells(report, row)) + '\n';
+  return (is_first ? fmt::format("\n{}\n{}\n", row.suite, line_of(table_heading())) : "") +
+         line_of(table_cells(report, row)) + '\n';
 }
 
 void print_devices(const Report& report) {
   for (const auto& [id, name, roof] : report.devices)
-    fmt::print("{:<10}{}: copies {:.0f} GB/s, peak {:.0f} GFLOP/s\n", id, name, roof.bytes_per_second / 1e9, roof.flops_per_second / 1e9);
+    fmt::print("{:<10}{}: copies {:.0f} GB/s, peak {:.0f} GFLOP/s\n", id, name,
+               roof.bytes_per_second / 1e9, roof.flops_per_second / 1e9);
 }
 
 void print_changes(const std::vector<Change>& changes) {
   double logarithms = 0;
   for (const auto& [row, ratio, is_slower] : changes) {
     logarithms += std::log(ratio);
-    if (is_slower) fmt::print("SLOWER: {}, {}, {} on {} takes {:.2f} times as long\n", row.suite, row.name, row.size, row.device, ratio);
+    if (is_slower)
+      fmt::print("SLOWER: {}, {}, {} on {} takes {:.2f} times as long\n", row.suite, row.name,
+                 row.size, row.device, ratio);
   }
   fmt::print("\nAgainst the baseline: {} slower of {}, at a mean of {:.2f} times its times\n",
-             std::ranges::count(changes, true, &Change::is_slower), count_of(changes.size(), "result"),
+             std::ranges::count(changes, true, &Change::is_slower),
+             count_of(changes.size(), "result"),
              std::exp(logarithms / static_cast<double>(changes.size())));
 }
 
 class Session {
  public:
-  Session(const BenchOptions& options, const std::optional<Report>& baseline) : options_(options), baseline_(baseline) {}
+  Session(const BenchOptions& options, const std::optional<Report>& baseline)
+      : options_(options), baseline_(baseline) {}
 
   Report run() {
     std::vector<Case> cases;
@@ -62,11 +69,15 @@ class Session {
       if (options_.suites.empty() || std::ranges::count(options_.suites, suite) > 0)
         std::ranges::move(cases_of(suite, options_.quick), std::back_inserter(cases));
     }
-    for (const Device& device : chosen_devices()) report_.devices.push_back({device.id(), device.name(), measure_roof(device)});
+    for (const Device& device : chosen_devices())
+      report_.devices.push_back({device.id(), device.name(), measure_roof(device)});
+    for (const MeasuredDevice& device : report_.devices) {
+      if (card_.empty() && !Device{device.id}.info().shares_host_memory) card_ = device.id;
+    }
     if (!options_.json) print_devices(report_);
     Progress progress{cases.size()};
     for (const Case& timed : cases) {
-      Trial trial{timed, queues_, options_.quick ? 5e-3 : 20e-3};
+      Trial trial{timed, queues_, options_.quick ? 5e-3 : 20e-3, card_};
       for (const std::string& device : contenders_for(timed)) {
         report_.rows.push_back(measure(timed, trial, device));
         if (!options_.json) progress.print(lines_for(report_, report_.rows.size() - 1));
@@ -92,11 +103,14 @@ class Session {
     for (const MeasuredDevice& device : report_.devices) {
       if (!is_link || device.id != "cpu") ids.push_back(device.id);
       const DeviceInfo& info = Device{device.id}.info();
-      if (info.kind == "cpu" || info.hardware.empty() || std::ranges::count(cards, info.hardware) == 0) distinct.push_back(device.id);
+      if (info.kind == "cpu" || info.hardware.empty() ||
+          std::ranges::count(cards, info.hardware) == 0)
+        distinct.push_back(device.id);
       cards.push_back(info.hardware);
     }
     if (timed.plain) ids.insert(ids.end(), technology_names.begin(), technology_names.end());
-    if (timed.method != Method::shared) return ids;
+    if (timed.method == Method::shared_locked && card_.empty()) return {};
+    if (timed.method != Method::shared && timed.method != Method::shared_locked) return ids;
     if (distinct.size() > 1) ids.push_back(fmt::format("{}", fmt::join(distinct, ",")));
     if (options_.devices == "all") ids.insert(ids.end(), {"all", "auto"});
     return ids;
@@ -104,14 +118,17 @@ class Session {
 
   /// Why it is not to be timed, if so.
   std::string excuse(const Row& row, Trial& trial) {
-    const auto smaller = std::find_if(report_.rows.rbegin(), report_.rows.rend(), [&](const Row& earlier) {
-      return earlier.suite == row.suite && earlier.name == row.name && earlier.device == row.device && earlier.is_timed();
-    });
+    const auto smaller =
+        std::find_if(report_.rows.rbegin(), report_.rows.rend(), [&](const Row& earlier) {
+          return earlier.suite == row.suite && earlier.name == row.name &&
+                 earlier.device == row.device && earlier.is_timed();
+        });
     if (smaller != report_.rows.rend() && row.bytes > 0) {
       const double growth = row.flops > 0 ? row.flops / smaller->flops : row.bytes / smaller->bytes;
       // What a short call takes is mostly overhead, which does not grow.
       const double expected = (smaller->seconds() - 1e-3) * growth;
-      if (expected > (options_.quick ? 0.2 : 1)) return fmt::format("a call would take about {}", format_seconds(expected));
+      if (expected > (options_.quick ? 0.2 : 1))
+        return fmt::format("a call would take about {}", format_seconds(expected));
     }
     if (!options_.quick) return "";
     const double elapsed = seconds_since(start_);
@@ -130,7 +147,9 @@ class Session {
     // A busy moment of the machine is no regression, so one must show again, over longer times.
     for (int again = 1; baseline_ && again <= 3 && row.status == "verified"; ++again) {
       const auto change = compare(row, *baseline_, options_.tolerance);
-      if (!change || !change->is_slower || (options_.quick && seconds_since(start_) > quick_timing_ends)) break;
+      if (!change || !change->is_slower ||
+          (options_.quick && seconds_since(start_) > quick_timing_ends))
+        break;
       trial.sample_for(again * 20e-3);
       const Row next = trial.run(device);
       const auto next_change = compare(next, *baseline_, options_.tolerance);
@@ -143,7 +162,13 @@ class Session {
   const std::optional<Report>& baseline_;
   Clock::time_point start_ = Clock::now();
   Queues queues_;
-  Report report_{std::string{version()}, fmt::format("{:%F}", fmt::gmtime(std::time(nullptr))), options_.quick, {}, {}};
+  /// The first device with memory of its own, if any.
+  std::string card_;
+  Report report_{std::string{version()},
+                 fmt::format("{:%F}", fmt::gmtime(std::time(nullptr))),
+                 options_.quick,
+                 {},
+                 {}};
 };
 
 }  // namespace
@@ -152,7 +177,8 @@ class Session {
 Status run(const BenchOptions& options) {
   using namespace bench;
   for (const std::string& suite : options.suites) {
-    if (std::ranges::count(suite_names, suite) == 0) refuse("unknown suite '{}': use {}", suite, fmt::join(suite_names, ", "));
+    if (std::ranges::count(suite_names, suite) == 0)
+      refuse("unknown suite '{}': use {}", suite, fmt::join(suite_names, ", "));
   }
   if (options.html) {
     require_place_for(*options.html);
@@ -162,14 +188,18 @@ Status run(const BenchOptions& options) {
     }
     claims.add_output(*options.html, "the page");
   }
-  const auto baseline = options.baseline ? std::optional{read_report(*options.baseline)} : std::nullopt;
+  const auto baseline =
+      options.baseline ? std::optional{read_report(*options.baseline)} : std::nullopt;
   Report report = options.stored ? read_report(*options.stored) : Session{options, baseline}.run();
   if (options.stored && !options.suites.empty())
-    std::erase_if(report.rows, [&](const Row& row) { return std::ranges::count(options.suites, row.suite) == 0; });
+    std::erase_if(report.rows, [&](const Row& row) {
+      return std::ranges::count(options.suites, row.suite) == 0;
+    });
   if (baseline) {
     report.changes.emplace();
     for (const Row& row : report.rows) {
-      if (auto change = compare(row, *baseline, options.tolerance)) report.changes->push_back(*std::move(change));
+      if (auto change = compare(row, *baseline, options.tolerance))
+        report.changes->push_back(*std::move(change));
     }
   }
   if (options.html) write_text(*options.html, to_html(report));
@@ -177,12 +207,17 @@ Status run(const BenchOptions& options) {
     fmt::print("{}", to_json(report));
   } else {
     if (options.stored) print_devices(report);
-    for (std::size_t i = 0; options.stored && i < report.rows.size(); ++i) fmt::print("{}", lines_for(report, i));
+    for (std::size_t i = 0; options.stored && i < report.rows.size(); ++i)
+      fmt::print("{}", lines_for(report, i));
     if (baseline && !report.changes->empty()) print_changes(*report.changes);
   }
-  if (baseline && report.changes->empty()) refuse("{}: has none of these results to compare", options.baseline->string());
-  const bool is_slower = baseline && std::ranges::count(*report.changes, true, &Change::is_slower) > 0;
-  return is_slower || std::ranges::count(report.rows, "wrong", &Row::status) > 0 ? Status::results_differ : Status::done;
+  if (baseline && report.changes->empty())
+    refuse("{}: has none of these results to compare", options.baseline->string());
+  const bool is_slower =
+      baseline && std::ranges::count(*report.changes, true, &Change::is_slower) > 0;
+  return is_slower || std::ranges::count(report.rows, "wrong", &Row::status) > 0
+             ? Status::results_differ
+             : Status::done;
 }
 
 }  // namespace heddle::cli

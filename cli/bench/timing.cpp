@@ -61,7 +61,8 @@ void Trial::check(const Arrays& arrays, Row& row) {
 
 double Trial::sample(const std::function<double()>& seconds, Row& row) const {
   // These compile, touch the memory, and let "auto" and "all" settle.
-  const int warm_ups = case_.method == Method::shared ? 16 : 1;
+  const int warm_ups =
+      case_.method == Method::shared || case_.method == Method::shared_locked ? 16 : 1;
   const auto warm_start = Clock::now();
   for (int i = 0; i < warm_ups && (i == 0 || seconds_since(warm_start) < 50 * seconds_); ++i)
     seconds();
@@ -154,6 +155,8 @@ void Trial::time(Row& row) {
   switch (case_.method) {
     case Method::computation: time_resident(row); [[fallthrough]];
     case Method::shared: return between(Memory::host, Memory::host);
+    case Method::shared_locked:
+      return time_round_trip(placed(card_, Memory::page_locked, Memory::page_locked), row);
     case Method::upload: return between(Memory::host, Memory::device);
     case Method::download: return between(Memory::device, Memory::host);
     case Method::locked_upload: return between(Memory::page_locked, Memory::device);

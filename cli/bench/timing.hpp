@@ -18,8 +18,9 @@ class Queues {
 
 class Trial {
  public:
-  /// Each time is sampled for about `seconds`.
-  Trial(const Case& timed, Queues& queues, double seconds) : case_(timed), queues_(queues), seconds_(seconds) {}
+  /// Each time is sampled for about `seconds`. `card` is what shared memory is page-locked for.
+  Trial(const Case& timed, Queues& queues, double seconds, std::string card)
+      : case_(timed), queues_(queues), seconds_(seconds), card_(std::move(card)) {}
 
   void sample_for(double seconds) noexcept { seconds_ = seconds; }
   /// A failure makes the row a skipped one.
@@ -44,6 +45,7 @@ class Trial {
   const Case& case_;
   Queues& queues_;
   double seconds_;
+  std::string card_;
   Arrays host_;
   /// Outputs that have passed, so that the same bits need no second check.
   Arrays passed_;

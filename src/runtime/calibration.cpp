@@ -131,8 +131,8 @@ void calibrate() {
 }
 
 double measure_peak(const Device& device) {
-  auto* const gpu = dynamic_cast<gpu::Backend*>(&device.backend());
-  return gpu ? gpu::measure_peak(*gpu) : cpu::measure_peak();
+  if (device.info().hardware == "host") return cpu::measure_peak();
+  return gpu::measure_peak(static_cast<gpu::Backend&>(device.backend()));
 }
 
 }  // namespace heddle

@@ -18,7 +18,7 @@ struct Calibration {
 /// What there is no time to compile keeps its estimate. The profile is stored and put to use.
 Calibration run_calibration();
 
-/// Fused multiply-adds a second, in f32.
+/// Fused multiply-adds a second, in f32, of the hardware behind a device.
 double measure_peak(const Device& device);
 
 }  // namespace heddle

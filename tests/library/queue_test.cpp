@@ -203,33 +203,11 @@ TEST_P(Queues, ThreadsDoNotDisturbEachOther) {
   }
 }
 
-TEST_P(Queues, RunOneKernelOnEverLargerArraysAtTheSameTime) {
-  constexpr std::int64_t most = 400'000;
-  std::array queues{Queue{device()}, Queue{device()}, Queue{device()}};
-  Array<float> counts{device(), {3, most}};
-  fill(queues[0], counts, 1.0F).wait();
-  for (std::int64_t step = 1; step <= 99; ++step) {
-    const View part = counts.view().slice(0, step % 3, 1).slice(1, 0, step * most / 99);
-    add(queues[step % 3], part, part, part);
-  }
-  for (Queue& queue : queues) queue.wait();
-  std::array<float, 3> firsts{};
-  download(queues[0], column(counts.view(), 0), view(firsts, {3})).wait();
-  EXPECT_THAT(firsts, testing::Each(0x1p33F));
-}
-
 INSTANTIATE_TEST_SUITE_P(, Queues, testing::ValuesIn(device_ids()), device_label);
 
 TEST(Failures, RunningOutOfHostMemoryIsADeviceError) {
   HostBackend full{{},
-                   {[](const FilterOp&) { throw std::bad_alloc{}; },
-                    {},
-                    {},
-                    {},
-                    {},
-                    {},
-                    {},
-                    0}};
+                   {[](const FilterOp&) { throw std::bad_alloc{}; }, {}, {}, {}, {}, {}, {}, 0}};
   Queue queue{Device{full}};
   const View image = allocate(DType::u8, {2, 2});
   EXPECT_THAT([&] { filter(queue, {}, image, image).wait(); },

@@ -95,3 +95,24 @@ assert os.wait()[1] == 0
 def test_exit_while_daemon_threads_filter():
     for _ in range(5):
         run_script("start_daemon(); start_daemon()")
+
+
+def test_two_devices_share_ever_larger_calls():
+    """PoCL aborts if a wider launch than any before overlaps another of the same kernel."""
+    script = """
+import os, sys
+os.environ["POCL_DEVICES"] = "basic basic"
+import numpy as np, heddle
+pair = [device.id for device in heddle.devices() if device.name.startswith("basic")]
+if not pair:
+    sys.exit(77)
+keys = np.arange(1 << 22, dtype=np.uint32)
+queries = np.random.default_rng(0).integers(0, 1 << 22, 1 << 20, np.uint32)
+for count in range(20_000, 1 << 20, 17_000):
+    found = heddle.lower_bound(keys, queries[:count], device=",".join(pair))
+    assert (found == queries[:count]).all()
+"""
+    status = subprocess.run([sys.executable, "-c", script], check=False, timeout=120).returncode
+    if status == 77:
+        pytest.skip("no PoCL")
+    assert status == 0

@@ -1,5 +1,4 @@
-// Nothing but fused multiply-adds, to measure their peak rate. A compiler for the processor makes
-// vectors of the threads only if there is no loop left.
+// Nothing but fused multiply-adds, to measure their peak rate.
 
 typedef struct {
   i64 limit;
