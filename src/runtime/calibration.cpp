@@ -78,6 +78,10 @@ class Calibrator {
   void compile() {
     const auto probes = placement::probes();
     const std::size_t gpus = subjects_.size() - 1;
+    const bool has_card =
+        std::ranges::any_of(subjects_, [](auto& s) { return s.device.info().kind != "cpu"; });
+    // A card has more to be measured.
+    const double deadline = compiling_ends - (has_card ? 2 : 0);
     std::atomic<std::size_t> next{0};
     const auto work = [&] {
       for (std::size_t job = next++; job < gpus * probes.size(); job = next++) {
@@ -85,15 +89,12 @@ class Calibrator {
         const Probe& probe = probes[job / gpus];
         if (!subject.bed) continue;
         guarded(subject, [&] {
-          subject.bed->warm_up(probe, subject.ready[job / gpus], [&](double compilation) {
-            return has_time(compiling_ends, compilation * subject.profile.compile_seconds);
-          });
+          subject.bed->warm_up(probe, subject.ready[job / gpus], subject.profile.compile_seconds,
+                               [&](double seconds) { return has_time(deadline, seconds); });
         });
       }
     };
     // Compilers for the processor's own cores take one kernel at a time.
-    const bool has_card =
-        std::ranges::any_of(subjects_, [](auto& s) { return s.device.info().kind != "cpu"; });
     std::vector<std::jthread> threads(has_card ? cpu_backend().info().units - 1 : 0);
     for (std::jthread& thread : threads) thread = std::jthread{work};
     work();

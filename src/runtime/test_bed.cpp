@@ -106,17 +106,23 @@ std::vector<std::int64_t> TestBed::sizes_of(const Probe& probe) const {
   return sizes;
 }
 
-void TestBed::warm_up(const Probe& probe, std::size_t& sizes,
-                      const std::function<bool(double)>& may_compile) const {
+void TestBed::warm_up(const Probe& probe, std::size_t& sizes, double compile_seconds,
+                      const std::function<bool(double)>& has_time_for) const {
   Queue queue{device_, {.blocking = true}};
+  // A card is shared with the other threads, which can make a call look slow.
+  const double too_long = device_.info().kind == "cpu" ? long_enough : 4 * long_enough;
+  double last_seconds = 0;
   for (const std::int64_t size : sizes_of(probe)) {
     const Op op = probe.make(size, operands_in(pools_));
     const bool is_cached = gpu::Readiness::is_cached(device_.id(), gpu::kernel_key(op));
-    if (!may_compile(is_cached ? 0 : placement::load_of(op).compilation)) return;
-    seconds_on(queue, op);
+    const double expected = is_cached ? 0 : compile_seconds * placement::load_of(op).compilation;
+    // Threads may be queuing for one compiler.
+    if (!has_time_for(is_cached ? 0 : std::max(expected, last_seconds))) return;
+    double seconds = last_seconds = seconds_on(queue, op);
     ++sizes;
-    // Other threads keep a card busy, so its times say nothing yet.
-    if (device_.info().kind == "cpu" && seconds_on(queue, op) > long_enough) return;
+    for (int again = 0; again < 3 && seconds > too_long && has_time_for(0); ++again)
+      seconds = seconds_on(queue, op);
+    if (seconds > too_long) return;
   }
 }
 

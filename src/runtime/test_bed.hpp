@@ -14,13 +14,16 @@ class TestBed {
   /// Copies its operands from the CPU's, or makes them if `host` is null.
   TestBed(const Device& device, const TestBed* host);
 
-  /// Gets the kernels for one size after another, and counts those in `sizes`. `may_compile` takes a
-  /// Load::compilation. Several threads may call this.
-  void warm_up(const placement::Probe& probe, std::size_t& sizes, const std::function<bool(double)>& may_compile) const;
+  /// Gets the kernels for one size after another, and counts those in `sizes`. Several threads may
+  /// call this.
+  void warm_up(const placement::Probe& probe, std::size_t& sizes, double compile_seconds,
+               const std::function<bool(double)>& has_time_for) const;
 
   using InTime = std::function<bool()>;
-  void measure(const placement::Probe& probe, std::size_t sizes, const InTime& in_time, placement::DeviceProfile& profile) const;
-  void measure_transfers(bool has_filter, const InTime& in_time, placement::DeviceProfile& profile) const;
+  void measure(const placement::Probe& probe, std::size_t sizes, const InTime& in_time,
+               placement::DeviceProfile& profile) const;
+  void measure_transfers(bool has_filter, const InTime& in_time,
+                         placement::DeviceProfile& profile) const;
 
  private:
   using Pools = std::array<View, 4>;
