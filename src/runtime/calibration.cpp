@@ -21,7 +21,7 @@ using placement::Probe;
 
 // Seconds from the start. No kernel is compiled that is not expected to be done by the first.
 constexpr double compiling_ends = 11;
-constexpr double measuring_ends = 13;
+constexpr double measuring_ends = 13.5;
 
 struct Subject {
   Device device;

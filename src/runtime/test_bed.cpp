@@ -114,10 +114,9 @@ void TestBed::warm_up(const Probe& probe, std::size_t& sizes, double compile_sec
   double last_seconds = 0;
   for (const std::int64_t size : sizes_of(probe)) {
     const Op op = probe.make(size, operands_in(pools_));
-    const bool is_cached = gpu::Readiness::is_cached(device_.id(), gpu::kernel_key(op));
-    const double expected = is_cached ? 0 : compile_seconds * placement::load_of(op).compilation;
-    // Threads may be queuing for one compiler.
-    if (!has_time_for(is_cached ? 0 : std::max(expected, last_seconds))) return;
+    // Some drivers compile again for a new size, and threads may be queuing for one compiler.
+    if (!has_time_for(std::max(compile_seconds * placement::load_of(op).compilation, last_seconds)))
+      return;
     double seconds = last_seconds = seconds_on(queue, op);
     ++sizes;
     for (int again = 0; again < 3 && seconds > too_long && has_time_for(0); ++again)
