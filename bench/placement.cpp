@@ -35,7 +35,9 @@ class Mix {
     const auto named = [&](const char* op) { return fmt::format("{} {}", op, n); };
     switch (index % 10) {
       case 0: return {named("axpy"), [=](Queue& q) { return axpy(q, 2, x, y, out); }};
-      case 1: return {named("sum"), [=](Queue& q) { return reduce(q, Reduction::sum, x, {}, out.slice(0, 0, 1)); }};
+      case 1:
+        return {named("sum"),
+                [=](Queue& q) { return reduce(q, Reduction::sum, x, {}, out.slice(0, 0, 1)); }};
       case 2: return {named("scan"), [=](Queue& q) { return scan(q, x, out); }};
       case 3: return {named("sort f32"), [=](Queue& q) { return sort(q, x, out); }};
       case 4: return {named("argsort"), [=](Queue& q) { return argsort(q, keys, sorted); }};
@@ -49,7 +51,8 @@ class Mix {
   static constexpr std::size_t most = 64 << 20;
 
   std::int64_t size(double least, double largest) {
-    return std::llround(std::exp(std::uniform_real_distribution{std::log(least), std::log(largest)}(random_)));
+    return std::llround(
+        std::exp(std::uniform_real_distribution{std::log(least), std::log(largest)}(random_)));
   }
 
   View output(DType dtype, const Shape& shape) { return {outputs_.data(), dtype, shape}; }
@@ -62,17 +65,23 @@ class Mix {
   }
 
   Case filtering() {
-    constexpr std::array texts{"gaussian sigma=1", "gaussian sigma=4", "gray | gaussian sigma=1.5 | sobel", "box size=7"};
+    constexpr std::array texts{"gaussian sigma=1", "gaussian sigma=4",
+                               "gray | gaussian sigma=1.5 | sobel", "box size=7"};
     const std::size_t kind = random_() % (texts.size() + 2);
     const std::int64_t side = kind % 2 == 0 ? 9 : 25;
-    const Pipeline pipeline = kind < texts.size() ? Pipeline::parse(texts[kind])
-                                                  : Pipeline{}.correlate({side, side, {numbers_.begin(), numbers_.begin() + side * side}});
+    const Pipeline pipeline =
+        kind < texts.size() ? Pipeline::parse(texts[kind])
+                            : Pipeline{}.correlate(
+                                  {side, side, {numbers_.begin(), numbers_.begin() + side * side}});
     const std::int64_t width = size(100, 5000);
     const bool is_colour = random_() % 2 == 0;
-    const View image = is_colour ? View{words_.data(), DType::u8, {width * 3 / 4, width, 3}} : view(numbers_.data(), {width * 3 / 4, width});
+    const View image = is_colour ? View{words_.data(), DType::u8, {width * 3 / 4, width, 3}}
+                                 : view(numbers_.data(), {width * 3 / 4, width});
     const View result = output(image.dtype(), pipeline.output_shape(image.shape()));
-    return {fmt::format("{}, {} {}", kind < texts.size() ? texts[kind] : fmt::format("dense {}", side), to_string(image.shape()), name_of(image.dtype())),
-            [=](Queue& q) { return filter(q, pipeline, image, result); }};
+    return {
+        fmt::format("{}, {} {}", kind < texts.size() ? texts[kind] : fmt::format("dense {}", side),
+                    to_string(image.shape()), name_of(image.dtype())),
+        [=](Queue& q) { return filter(q, pipeline, image, result); }};
   }
 
   std::mt19937 random_;
@@ -99,9 +108,10 @@ std::vector<double> race(const Case& timed, std::vector<Queue>& queues) {
   std::vector<std::vector<double>> times(queues.size());
   for (int round = 0; round < 7; ++round) {
     for (std::size_t i = 0; i < queues.size(); ++i) {
-      const bool is_hopeless = round > 0 && i + 1 < queues.size() && median(times[i]) > 3 * median(times.back());
+      const bool is_hopeless =
+          round > 0 && i + 1 < queues.size() && median(times[i]) > 3 * median(times.back());
       if (is_hopeless) continue;
-      timed.call(queues[i]);
+      for (const auto start = Clock::now(); seconds_since(start) < 1e-3;) timed.call(queues[i]);
       const auto start = Clock::now();
       do {
         times[i].push_back(seconds_for([&] { timed.call(queues[i]); }));
@@ -120,15 +130,18 @@ double seconds_to_choose() {
   constexpr int count = 100'000;
   Plan plan;
   return seconds_for([&] {
-    for (int i = 0; i < count; ++i) {
-      Advisor::instance().plan(op, {placement::Mode::fastest}, plan);
-      Advisor::instance().learn(plan, plan.parts[0].predicted_seconds);
-    }
-  }) / count;
+           for (int i = 0; i < count; ++i) {
+             Advisor::instance().plan(op, {placement::Mode::fastest}, plan);
+             Advisor::instance().learn(plan, plan.parts[0].predicted_seconds);
+           }
+         }) /
+         count;
 }
 
 void summarise(const char* what, const std::vector<double>& ratios) {
-  fmt::print("{}: mean {:.3f}, worst {:.3f}\n", what, std::reduce(ratios.begin(), ratios.end()) / static_cast<double>(ratios.size()), std::ranges::max(ratios));
+  fmt::print("{}: mean {:.3f}, worst {:.3f}\n", what,
+             std::reduce(ratios.begin(), ratios.end()) / static_cast<double>(ratios.size()),
+             std::ranges::max(ratios));
 }
 
 void run(unsigned seed, int count) {
@@ -146,25 +159,32 @@ void run(unsigned seed, int count) {
   std::vector<double> settled;
   for (const Case& timed : cases) {
     const Placement first = automatic.explain([&] { timed.call(automatic); }).at(0);
-    for (int i = 0; i < 12; ++i) timed.call(automatic);
+    int calls = 0;
+    for (const auto start = Clock::now(); calls < 24 || seconds_since(start) < 10e-3; ++calls)
+      timed.call(automatic);
     const std::vector<double> seconds = race(timed, queues);
     const double best = *std::min_element(seconds.begin(), seconds.end() - 1);
-    first_choices.push_back(seconds[std::ranges::find(fixed, Device{first.chosen[0]}) - fixed.begin()] / best);
+    first_choices.push_back(
+        seconds[std::ranges::find(fixed, Device{first.chosen[0]}) - fixed.begin()] / best);
     settled.push_back(seconds.back() / best);
     fmt::print("{:<52}", timed.name);
     for (std::size_t i = 0; i < fixed.size(); ++i) {
-      const auto predicted = std::ranges::find(first.predictions, fixed[i].id(), &Prediction::device);
-      fmt::print(" {} {:>8} (predicted {:.2f}x)", fixed[i].id(), format_seconds(seconds[i]), predicted->total() / seconds[i]);
+      const auto predicted =
+          std::ranges::find(first.predictions, fixed[i].id(), &Prediction::device);
+      fmt::print(" {} {:>8} (predicted {:.2f}x)", fixed[i].id(), format_seconds(seconds[i]),
+                 predicted->total() / seconds[i]);
     }
     fmt::print("  first {:.2f}, settled {:.2f}\n", first_choices.back(), settled.back());
     std::fflush(stdout);
   }
   summarise("The device of the first call, over the best", first_choices);
-  summarise("auto after 12 calls, over the best", settled);
+  summarise("auto after 24 calls and 10 ms, over the best", settled);
   fmt::print("Choosing and learning: {:.2f} us a call\n", 1e6 * seconds_to_choose());
 }
 
 }  // namespace
 }  // namespace heddle
 
-int main(int argc, char** argv) { heddle::run(argc > 1 ? std::stoi(argv[1]) : 2, argc > 2 ? std::stoi(argv[2]) : 60); }
+int main(int argc, char** argv) {
+  heddle::run(argc > 1 ? std::stoi(argv[1]) : 3, argc > 2 ? std::stoi(argv[2]) : 60);
+}

@@ -61,10 +61,10 @@ void Trial::check(const Arrays& arrays, Row& row) {
 
 double Trial::sample(const std::function<double()>& seconds, Row& row) const {
   // These compile, touch the memory, and let "auto" and "all" settle.
-  const int warm_ups =
-      case_.method == Method::shared || case_.method == Method::shared_locked ? 16 : 1;
+  const bool is_shared = case_.method == Method::shared || case_.method == Method::shared_locked;
   const auto warm_start = Clock::now();
-  for (int i = 0; i < warm_ups && (i == 0 || seconds_since(warm_start) < 50 * seconds_); ++i)
+  for (int i = 0;
+       i == 0 || seconds_since(warm_start) < (is_shared && i < 24 ? 25 : 0.25) * seconds_; ++i)
     seconds();
   std::vector<double> times;
   for (const auto start = Clock::now(); times.size() < 1000;) {

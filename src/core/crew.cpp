@@ -2,6 +2,7 @@
 
 #include <tbb/global_control.h>
 
+#include <algorithm>
 #include <chrono>
 #include <thread>
 
@@ -25,14 +26,23 @@ bool poll(const Ready& ready) {
 
 }  // namespace
 
-bool Crew::try_run(int threads, const std::function<void(int)>& work) {
-  if (busy_.test_and_set(std::memory_order_acquire)) return false;
-  for (int i = 0; i + 1 < threads; ++i) {
+bool Crew::try_run(int first_seat, int threads, const std::function<void(int)>& work) {
+  const int end_seat = first_seat + threads - 1;
+  const auto bit = [&](int seat) {
+    return std::uint64_t{1} << (seat * 64 / std::max<int>(seats_.size(), 64));
+  };
+  const std::uint64_t wanted_bits = 2 * bit(end_seat - 1) - bit(first_seat);
+  std::uint64_t taken = 0;
+  while (!taken_.compare_exchange_weak(taken, taken | wanted_bits, std::memory_order_acquire)) {
+    if (taken & wanted_bits) return false;
+  }
+  for (int i = first_seat; i < end_seat; ++i) {
     seats_[i].work = &work;
+    seats_[i].number = i - first_seat + 1;
     if (seats_[i].state.exchange(State::called) == State::empty) summon(i);
   }
   work(0);
-  for (int i = 0; i + 1 < threads; ++i) {
+  for (int i = first_seat; i < end_seat; ++i) {
     auto& state = seats_[i].state;
     const auto is = [&](State wanted) { return state.load(std::memory_order_acquire) == wanted; };
     if (State called = State::called; is(called))
@@ -40,7 +50,7 @@ bool Crew::try_run(int threads, const std::function<void(int)>& work) {
     while (!poll([&] { return !is(State::working); })) {
     }
   }
-  busy_.clear(std::memory_order_release);
+  taken_.fetch_and(~wanted_bits, std::memory_order_release);
   return true;
 }
 
@@ -63,7 +73,7 @@ void Crew::serve(int index) {
     State expected = State::called;
     if (poll([&] { return seat.state.load(std::memory_order_relaxed) == State::called; })) {
       if (!seat.state.compare_exchange_strong(expected, State::working)) continue;
-      (*seat.work)(index + 1);
+      (*seat.work)(seat.number);
       seat.state.store(State::idle, std::memory_order_release);
       leave = Clock::now() + linger;
     } else if (expected = State::idle;

@@ -17,9 +17,10 @@ class Crew {
   /// Must never be destroyed, because its workers may linger while the program exits.
   Crew(tbb::task_arena& arena, int threads) : arena_(arena), seats_(threads - 1) {}
 
-  /// Calls `work(0)`, and `work(i)` for 0 < i < threads on each helper that arrives before that has
-  /// returned. False, with nothing called, if the crew is busy. `work` must not throw.
-  bool try_run(int threads, const std::function<void(int)>& work);
+  /// Calls `work(0)`, and `work(i)` for 0 < i < threads on each helper from `first_seat` on that
+  /// arrives before that has returned. False, with nothing called, if one of those seats is taken.
+  /// `work` must not throw.
+  bool try_run(int first_seat, int threads, const std::function<void(int)>& work);
 
  private:
   enum class State : std::uint8_t { empty, idle, called, working };
@@ -27,6 +28,7 @@ class Crew {
   struct alignas(128) Seat {
     std::atomic<State> state{State::empty};
     const std::function<void(int)>* work = nullptr;
+    int number = 0;
   };
 
   void summon(int index) noexcept;
@@ -34,7 +36,8 @@ class Crew {
 
   tbb::task_arena& arena_;
   std::vector<Seat> seats_;
-  alignas(128) std::atomic_flag busy_;
+  /// A bit for each seat, or for each 64th of them.
+  alignas(128) std::atomic<std::uint64_t> taken_{0};
 };
 
 }  // namespace heddle

@@ -19,19 +19,26 @@ namespace {
 constexpr int max_threads = 4096;
 constexpr int max_shares = 64;
 
-int read_thread_count() {
-  const int cores = tbb::info::default_concurrency();
-  return std::min(static_cast<int>(os::whole_number("HEDDLE_THREADS", max_threads).value_or(cores)), cores);
+thread_local int first_of_share = 0;
+/// 0 for all threads.
+thread_local int size_of_share = 0;
+
+int all_threads() {
+  static const int count = [] {
+    const int cores = tbb::info::default_concurrency();
+    return std::min<int>(os::whole_number("HEDDLE_THREADS", max_threads).value_or(cores), cores);
+  }();
+  return count;
 }
 
 // Never destroyed, because queues may still drain while the program exits.
 tbb::task_arena& arena() {
-  static auto* const instance = new tbb::task_arena{thread_count()};
+  static auto* const instance = new tbb::task_arena{all_threads()};
   return *instance;
 }
 
 Crew& crew() {
-  static auto* const instance = new Crew{arena(), thread_count()};
+  static auto* const instance = new Crew{arena(), all_threads()};
   return *instance;
 }
 
@@ -80,10 +87,14 @@ class Loop {
 
 }  // namespace
 
-int thread_count() {
-  static const int count = read_thread_count();
-  return count;
+int thread_count() { return size_of_share > 0 ? size_of_share : all_threads(); }
+
+ThreadShare::ThreadShare(int first, int count) noexcept {
+  first_of_share = first;
+  size_of_share = count;
 }
+
+ThreadShare::~ThreadShare() { first_of_share = size_of_share = 0; }
 
 void detail::parallel_for(std::int64_t count, void (*call)(const void*, std::int64_t),
                           const void* body, std::int64_t most_threads) {
@@ -100,7 +111,7 @@ void detail::parallel_for(std::int64_t count, void (*call)(const void*, std::int
   }
   Loop loop{count, threads, call, body};
   const auto work = [&loop](int own) { loop.work(own); };
-  if (!crew().try_run(threads, work)) {
+  if (!crew().try_run(first_of_share, threads, work)) {
     arena().execute([&] { tbb::parallel_for(0, threads, work, tbb::static_partitioner{}); });
   }
   loop.finish();

@@ -6,8 +6,19 @@
 
 namespace heddle {
 
-/// HEDDLE_THREADS, else the cores that this process may use. Throws InputError for a bad value.
+/// HEDDLE_THREADS, else the cores that this process may use; or this thread's ThreadShare of those.
+/// Throws InputError for a bad value.
 int thread_count();
+
+/// While it lives, this thread's loops keep to `count` of the threads, from `first` on, so that the
+/// parts of a shared call do not take each other's cores.
+class ThreadShare {
+ public:
+  ThreadShare(int first, int count) noexcept;
+  ThreadShare(const ThreadShare&) = delete;
+  ThreadShare& operator=(const ThreadShare&) = delete;
+  ~ThreadShare();
+};
 
 namespace detail {
 void parallel_for(std::int64_t count, void (*call)(const void*, std::int64_t), const void* body,

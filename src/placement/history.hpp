@@ -19,19 +19,25 @@ class Ratios {
   std::size_t count_ = 0;
 };
 
-/// A close rival is tried a few times, and again whenever that costs next to nothing, since the
-/// prediction or the earlier times may have been wrong.
+/// A close rival gets a round of calls, and further rounds at growing intervals, since the
+/// prediction or the earlier times may have been wrong. A round outlasts the waking of threads and
+/// the filling of caches.
 class Trials {
  public:
-  [[nodiscard]] bool are_due() const noexcept { return left_ > 0; }
-  void ran() noexcept;
+  [[nodiscard]] bool are_due() const noexcept { return is_due_; }
+  void ran(double seconds) noexcept;
   /// Another device took `seconds` over a call that would have taken this one `own_seconds`.
   void passed_over(double seconds, double own_seconds) noexcept;
 
  private:
-  static constexpr int round = 4;
-  int left_ = round;
+  static constexpr double least_patience = 3;
+
+  bool is_due_ = true;
+  int round_calls_ = 0;
+  double round_seconds_ = 0;
   double idle_seconds_ = 0;
+  /// The idle time before the next round, in rounds.
+  double patience_ = least_patience;
 };
 
 }  // namespace heddle::placement

@@ -19,7 +19,8 @@ void describe(const FilterOp& op, Load& load) {
   const FilterPlan& plan = op.plan();
   const auto stencils = static_cast<double>(std::max<std::size_t>(plan.stencils.size(), 1));
   // Narrow samples move fewer bytes, but each stencil still takes them through the cache as f32.
-  const double as_f32 = 4.0 * static_cast<double>(op.input.shape().size() + op.output.shape().size());
+  const double as_f32 =
+      4.0 * static_cast<double>(op.input.shape().size() + op.output.shape().size());
   load.traffic = {Task::filter, (load.traffic.amount + stencils * as_f32) / 2};
   load.arithmetic = {Task::wide_filter, work_of(op)};
   load.compilation = stencils;
@@ -54,9 +55,10 @@ void describe(const SortOp& op, Load& load) {
   load.sharing_bytes = 16 * bytes;
 }
 
-void describe(const ScanOp& /*op*/, Load& load) {
-  load.traffic.task = Task::scan;
+void describe(const ScanOp& op, Load& load) {
   load.sharing_bytes = load.traffic.amount;
+  // Floats are summed with compensation.
+  load.traffic = {Task::scan, load.traffic.amount * (is_floating(op.input.dtype()) ? 1.7 : 1)};
 }
 
 void describe(const SearchOp& op, Load& load) {

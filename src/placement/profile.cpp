@@ -29,12 +29,13 @@ double DeviceProfile::kernel_seconds(const Load& load) const noexcept {
 
 double DeviceProfile::transfer_seconds(const Load& load, bool page_locked) const noexcept {
   const double bytes = load.read_bytes + load.written_bytes;
-  if (info.shares_host_memory || bytes == 0) return 0;
+  if (bytes == 0) return 0;
+  if (info.shares_host_memory) return staging_seconds;
   const auto seconds = [&](Task plain, Task locked, double amount) {
     return amount > 0 ? (*this)[page_locked ? locked : plain].seconds(amount) : 0;
   };
   if (load.traffic.task != Task::filter) {
-    return seconds(Task::upload, Task::locked_upload, load.read_bytes) +
+    return staging_seconds + seconds(Task::upload, Task::locked_upload, load.read_bytes) +
            seconds(Task::download, Task::locked_download, load.written_bytes);
   }
   // One band's kernel runs while others are on their way.
@@ -54,11 +55,13 @@ DeviceProfile estimate(const DeviceInfo& info) {
   const Rates card{15e-6, 200e9, 2e12, 0.03, 8e9};
   const bool is_cpu = info.id == "cpu";
   const Rates& rates =
-      is_cpu ? cpu : (info.kind == "cpu" ? emulated : (info.shares_host_memory ? integrated : card));
+      is_cpu ? cpu
+             : (info.kind == "cpu" ? emulated : (info.shares_host_memory ? integrated : card));
 
-  DeviceProfile profile{info, is_cpu ? 0 : 0.5, is_cpu ? 0 : 0.5, {}, {}};
+  DeviceProfile profile{info, is_cpu ? 0 : 0.5, is_cpu ? 0 : 0.5, is_cpu ? 0 : 50e-6, {}, {}};
   const auto set = [&](std::initializer_list<Task> tasks, double rate, double launches = 1) {
-    for (const Task task : tasks) profile[task] = Curve::line(launches * rates.overhead_seconds, rate);
+    for (const Task task : tasks)
+      profile[task] = Curve::line(launches * rates.overhead_seconds, rate);
   };
   set({Task::filter, Task::gemv, Task::map, Task::reduce}, rates.bytes);
   set({Task::scan}, rates.bytes / 2);

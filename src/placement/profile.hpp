@@ -38,12 +38,16 @@ struct DeviceProfile {
   double start_seconds = 0;
   /// For the kernel of a small filter.
   double compile_seconds = 0;
+  /// What an op that takes host arrays whole adds to their transfers and its kernel.
+  double staging_seconds = 0;
   std::array<Curve, task_count> curves;
   /// Real times over predicted ones, by family, where no calibration has been run.
   std::map<std::uint64_t, double> learnt;
 
   [[nodiscard]] bool is_cpu() const noexcept { return info.id == "cpu"; }
-  [[nodiscard]] Curve& operator[](Task task) noexcept { return curves[static_cast<std::size_t>(task)]; }
+  [[nodiscard]] Curve& operator[](Task task) noexcept {
+    return curves[static_cast<std::size_t>(task)];
+  }
   [[nodiscard]] const Curve& operator[](Task task) const noexcept {
     return curves[static_cast<std::size_t>(task)];
   }

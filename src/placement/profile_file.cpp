@@ -17,7 +17,8 @@ namespace placement {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Curve::Knot, amount, seconds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Curve, knots, measured)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceProfile, info, start_seconds, compile_seconds, curves, learnt)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceProfile, info, start_seconds, compile_seconds,
+                                   staging_seconds, curves, learnt)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile, devices, listed, calibrated)
 
 namespace {

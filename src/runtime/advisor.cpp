@@ -117,7 +117,8 @@ void Advisor::settle(const Decision& decision, Plan& plan) {
     const bool is_ready = candidate.once_seconds() == 0;
     if (candidate.share > 0) {
       plan.parts.push_back({seat.backend(), i, candidate.share,
-                            candidate.predicted_seconds(candidate.share), is_ready});
+                            candidate.predicted_seconds(candidate.share), is_ready,
+                            candidate.page_locked});
       // Other threads go on without it, instead of all waiting for one compiler.
       if (!is_ready && !roams) ++seat.preparations;
     }
@@ -189,7 +190,7 @@ void Advisor::learn(const Plan& plan, double seconds) {
   if (!std::ranges::all_of(plan.parts, &Plan::Part::is_ready)) return;
   if (plan.parts.size() > 1) {
     family.team.add(seconds / plan.cpu_seconds);
-    family.team_trials.ran();
+    family.team_trials.ran(seconds);
     for (const Plan::Part& part : plan.parts) {
       if (part.seconds > 0)
         family.seats[part.seat].in_team.add(part.seconds / part.predicted_seconds);
@@ -197,7 +198,7 @@ void Advisor::learn(const Plan& plan, double seconds) {
   } else {
     Record& record = family.seats[plan.parts[0].seat];
     record.alone.add(seconds / plan.parts[0].predicted_seconds);
-    record.trials.ran();
+    record.trials.ran(seconds);
   }
   computed_seconds_ += seconds;
   if (computed_seconds_ > next_store_seconds_ && !roster_.is_calibrated()) store_lessons();

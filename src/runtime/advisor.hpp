@@ -28,6 +28,7 @@ struct Plan {
     double predicted_seconds;
     /// Its time will hold no start and no compilation.
     bool is_ready;
+    bool is_page_locked;
     /// Filled in by whoever runs it.
     double seconds = 0;
   };
@@ -83,7 +84,8 @@ class Advisor {
 
   /// Leaves the shares in `candidates_`.
   Decision decide(const Op& op, const Policy& policy);
-  placement::Candidate candidate_for(const Op& op, Seat& seat, Record& record, std::uint64_t key, bool repeats);
+  placement::Candidate candidate_for(const Op& op, Seat& seat, Record& record, std::uint64_t key,
+                                     bool repeats);
   void settle(const Decision& decision, Plan& plan);
   void store_lessons();
 

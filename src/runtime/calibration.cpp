@@ -80,8 +80,6 @@ class Calibrator {
     const std::size_t gpus = subjects_.size() - 1;
     const bool has_card =
         std::ranges::any_of(subjects_, [](auto& s) { return s.device.info().kind != "cpu"; });
-    // A card has more to be measured.
-    const double deadline = compiling_ends - (has_card ? 2 : 0);
     std::atomic<std::size_t> next{0};
     const auto work = [&] {
       for (std::size_t job = next++; job < gpus * probes.size(); job = next++) {
@@ -90,7 +88,7 @@ class Calibrator {
         if (!subject.bed) continue;
         guarded(subject, [&] {
           subject.bed->warm_up(probe, subject.ready[job / gpus], subject.profile.compile_seconds,
-                               [&](double seconds) { return has_time(deadline, seconds); });
+                               [&](double seconds) { return has_time(compiling_ends, seconds); });
         });
       }
     };
@@ -108,6 +106,7 @@ class Calibrator {
       subject.bed->measure_transfers(subject.ready[0] > 0, in_time, subject.profile);
     for (std::size_t i = 0; i < probes.size(); ++i)
       subject.bed->measure(probes[i], subject.ready[i], in_time, subject.profile);
+    if (!subject.profile.is_cpu()) subject.bed->measure_staging(subject.profile);
   }
 
   Clock::time_point start_ = Clock::now();

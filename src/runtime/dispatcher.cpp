@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/clock.hpp"
+#include "core/parallel.hpp"
 #include "runtime/registry.hpp"
 #include "runtime/split.hpp"
 
@@ -10,7 +11,8 @@ namespace heddle {
 
 using placement::Mode;
 
-Dispatcher::Dispatcher(Policy policy) : policy_(std::move(policy)), cpu_(cpu_backend().make_executor()) {
+Dispatcher::Dispatcher(Policy policy)
+    : policy_(std::move(policy)), cpu_(cpu_backend().make_executor()) {
   for (detail::Backend* backend : policy_.listed) executor_for(*backend);
 }
 
@@ -42,9 +44,32 @@ void Dispatcher::attempt(std::size_t part, const Op& op, Trace* trace) noexcept 
   failures_[part] = std::current_exception();
 }
 
+std::vector<std::pair<int, int>> Dispatcher::divide_threads() const {
+  const int all = thread_count();
+  const bool has_cpu = plan_.parts[0].backend == &cpu_backend();
+  const auto others = static_cast<int>(plan_.parts.size()) - has_cpu;
+  std::vector<std::pair<int, int>> shares(plan_.parts.size());
+  int end = all;
+  for (std::size_t i = has_cpu; i < shares.size(); ++i) {
+    // A driver needs a core to answer in time, and ordinary memory a few more to be staged.
+    const DeviceInfo& info = plan_.parts[i].backend->info();
+    const bool stages = !info.shares_host_memory && !plan_.parts[i].is_page_locked;
+    const int count = stages ? std::max(all / (has_cpu ? 4 : 1) / others, 1) : 1;
+    if (info.hardware != "host") end = std::max(end - count, 0);
+    shares[i] = {end, count};
+  }
+  if (has_cpu) shares[0] = {0, std::max(end, 1)};
+  return shares;
+}
+
 void Dispatcher::run_parts(std::span<const Op> ops, Trace* trace) {
   std::vector<Trace> traces(trace ? ops.size() : 0);
-  const auto work = [&](std::size_t i) { attempt(i, ops[i], trace ? &traces[i] : nullptr); };
+  const auto threads = ops.size() > 1 ? divide_threads() : std::vector<std::pair<int, int>>{};
+  const auto work = [&](std::size_t i) {
+    std::optional<ThreadShare> share;
+    if (ops.size() > 1) share.emplace(threads[i].first, threads[i].second);
+    attempt(i, ops[i], trace ? &traces[i] : nullptr);
+  };
   // The threads may only look members up.
   for (std::size_t i = 0; ops.size() > 1 && i < ops.size(); ++i) members_[plan_.parts[i].backend];
   const auto join = [&] {
@@ -105,7 +130,8 @@ void Dispatcher::run(const Op& op, Trace* trace) {
       std::vector<double> shares;
       for (const Plan::Part& part : plan_.parts) shares.push_back(part.share);
       const auto start = Clock::now();
-      run_split(op, shares, [&](std::span<const Op> ops) { run_parts(ops, trace); }, *cpu_);
+      run_split(
+          op, shares, [&](std::span<const Op> ops) { run_parts(ops, trace); }, *cpu_);
       return advisor.learn(plan_, seconds_since(start));
     } catch (...) {
       advisor.give_up(plan_);

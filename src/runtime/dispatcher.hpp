@@ -28,6 +28,8 @@ class Dispatcher final : public Executor {
   Executor& executor_for(detail::Backend& backend);
   /// Keeps its time, or what it throws.
   void attempt(std::size_t part, const Op& op, Trace* trace) noexcept;
+  /// The first thread and the number of threads for each part.
+  [[nodiscard]] std::vector<std::pair<int, int>> divide_threads() const;
   void run_parts(std::span<const Op> ops, Trace* trace);
   /// Whether the op can be tried on the others.
   bool set_failed_aside(const Op& op);

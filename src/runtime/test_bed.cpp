@@ -44,6 +44,16 @@ double seconds_on(Queue& queue, const Op& op) {
   return seconds_for([&] { queue.state().submit(Op{op}); });
 }
 
+double median_seconds_on(Queue& queue, const Op& op) {
+  // Threads take a while to wake.
+  for (const auto start = Clock::now(); seconds_since(start) < 1e-3;) seconds_on(queue, op);
+  std::vector<double> times;
+  for (const auto start = Clock::now();
+       times.size() < 3 || (times.size() < 15 && seconds_since(start) < 10e-3);)
+    times.push_back(seconds_on(queue, op));
+  return median(times);
+}
+
 /// Gives `curve` one knot for each op that `next` makes, and leaves it alone if there are too few.
 void trace_curve(Curve& curve, const Device& device, std::size_t count,
                  const std::function<std::pair<Op, double>(std::size_t)>& next,
@@ -52,20 +62,15 @@ void trace_curve(Curve& curve, const Device& device, std::size_t count,
   Curve traced{{}, true};
   for (std::size_t i = 0; i < count && in_time(); ++i) {
     const auto [op, amount] = next(i);
-    seconds_on(queue, op);
-    std::vector<double> times;
-    for (const auto start = Clock::now();
-         times.size() < 3 || (times.size() < 15 && seconds_since(start) < 10e-3);)
-      times.push_back(seconds_on(queue, op));
-    traced.knots.push_back({amount, median(times)});
+    traced.knots.push_back({amount, median_seconds_on(queue, op)});
     if (traced.knots.back().seconds > long_enough) break;
   }
   const bool reaches_far = traced.knots.size() == count ||
                            (!traced.knots.empty() && traced.knots.back().seconds > long_enough / 8);
   if (count == 0 || !reaches_far) return;
   // The first knot stands for all smaller amounts, unless it is far more than a call's overhead.
-  if (traced.knots[0].seconds > long_enough / 8)
-    traced.knots.insert(traced.knots.begin(), curve.knots[0]);
+  const double far_more = device.id() == "cpu" ? 2 * curve.knots[0].seconds : long_enough / 8;
+  if (traced.knots[0].seconds > far_more) traced.knots.insert(traced.knots.begin(), curve.knots[0]);
   curve = std::move(traced);
 }
 
@@ -176,6 +181,18 @@ void TestBed::measure_transfers(bool has_filter, const InTime& in_time,
     copy(queue, host_->pools_[0].slice(0, 0, pool_bytes_), array);
   }
   measure_from(locked, Task::locked_upload, Task::locked_download, Task::locked_round_trip);
+}
+
+void TestBed::measure_staging(placement::DeviceProfile& profile) const {
+  if (!profile[Task::map].measured) return;
+  const Op op = std::ranges::find(placement::probes(), Task::map, &Probe::task)
+                    ->make(4096, operands_in(host_->pools_));
+  const placement::Load load = placement::load_of(op);
+  Queue queue{device_, {.blocking = true}};
+  profile.staging_seconds = 0;
+  profile.staging_seconds = std::max(median_seconds_on(queue, op) - profile.kernel_seconds(load) -
+                                         profile.transfer_seconds(load, false),
+                                     0.0);
 }
 
 }  // namespace heddle

@@ -24,6 +24,8 @@ class TestBed {
                placement::DeviceProfile& profile) const;
   void measure_transfers(bool has_filter, const InTime& in_time,
                          placement::DeviceProfile& profile) const;
+  /// Comes last, because it is what the other curves leave unexplained.
+  void measure_staging(placement::DeviceProfile& profile) const;
 
  private:
   using Pools = std::array<View, 4>;

@@ -20,7 +20,7 @@ class Auto : public OnEachDevice {
     for (const Device& present : devices()) {
       if (present.id() == "reference") continue;
       placement::DeviceProfile& invented = profile.devices.emplace_back(placement::estimate(present.info()));
-      invented.start_seconds = invented.compile_seconds = 0;
+      invented.start_seconds = invented.compile_seconds = invented.staging_seconds = 0;
       invented.curves.fill(Curve::line(0, present == device() ? 1e15 : (invented.is_cpu() ? cpu_rate : 1e-9)));
       if (present != device()) continue;
       invented.info.shares_host_memory = false;

@@ -24,14 +24,19 @@ DeviceProfile invented(const std::string& id, double rate, double overhead = 0) 
   profile.info.shares_host_memory = id == "cpu";
   profile.start_seconds = profile.compile_seconds = id == "cpu" ? 0 : 0.3;
   for (std::size_t task = 0; task < task_count; ++task)
-    profile.curves[task] = Curve::line(overhead, task < static_cast<std::size_t>(Task::upload) ? rate : 10e9);
+    profile.curves[task] =
+        Curve::line(overhead, task < static_cast<std::size_t>(Task::upload) ? rate : 10e9);
   return profile;
 }
 
 /// Compute-bound, with `bytes` to send each way.
 Load heavy(double operations, double bytes = 0) {
-  return {.traffic = {Task::gemv, 0}, .arithmetic = {Task::gemm_f32, operations}, .read_bytes = bytes,
-          .written_bytes = bytes, .most_parts = 1 << 20, .api = ""};
+  return {.traffic = {Task::gemv, 0},
+          .arithmetic = {Task::gemm_f32, operations},
+          .read_bytes = bytes,
+          .written_bytes = bytes,
+          .most_parts = 1 << 20,
+          .api = ""};
 }
 
 class Choosing : public testing::Test {
@@ -55,7 +60,8 @@ class Choosing : public testing::Test {
   int calls_until_moved(const Load& load) {
     int calls = 0;
     for (; calls < 10'000 && chosen(load) == "cpu"; ++calls) {
-      for (std::size_t i = 0; i < result_.size(); ++i) candidates_[i].credit_seconds = credit_after(result_[i], choice_);
+      for (std::size_t i = 0; i < result_.size(); ++i)
+        candidates_[i].credit_seconds = credit_after(result_[i], choice_);
     }
     return calls;
   }
@@ -145,15 +151,28 @@ TEST_F(Choosing, OnlyACloseRivalGetsATrial) {
   EXPECT_EQ(chosen(heavy(1e9, 1e8)), "cpu");
 }
 
-TEST(Trials, TakeAHundredthOfTheTimeAtMost) {
+TEST(Trials, TakeAboutAHundredthOfTheTime) {
   Trials trials;
   int runs = 0;
   for (int call = 0; call < 100'000; ++call) {
     runs += trials.are_due();
-    trials.are_due() ? trials.ran() : trials.passed_over(1, 2);
+    trials.are_due() ? trials.ran(2) : trials.passed_over(1, 2);
   }
   EXPECT_GT(runs, 100);
-  EXPECT_LE(2 * runs, 1000);
+  EXPECT_LE(2 * runs, 1050);
+}
+
+TEST(Trials, OutlastTheWakingOfThreads) {
+  Trials trials;
+  Ratios ratios;
+  // Calls take five times as long for the first millisecond.
+  for (double elapsed = 0; trials.are_due();) {
+    const double seconds = elapsed < 1e-3 ? 100e-6 : 20e-6;
+    elapsed += seconds;
+    trials.ran(seconds);
+    ratios.add(seconds / 20e-6);
+  }
+  EXPECT_EQ(ratios.median(1), 1);
 }
 
 TEST_F(Choosing, SharesFollowSpeed) {
@@ -201,10 +220,13 @@ TEST_F(Choosing, FiveCardsAreNoSlowerThanOne) {
 
 TEST_F(Choosing, AnyChoiceIsWholeAndNoWorseThanTheBestSingleDevice) {
   test::Dice dice{1};
-  const auto any = [&](float least, float most) { return std::pow(10.0, dice.between(least, most)); };
+  const auto any = [&](float least, float most) {
+    return std::pow(10.0, dice.between(least, most));
+  };
   for (int round = 0; round < 2000; ++round) {
     candidates_.resize(1);
-    for (std::int64_t i = dice.below(5); i > 0; --i) add(invented("cuda:" + std::to_string(i), any(9, 13), any(-6, -3)));
+    for (std::int64_t i = dice.below(5); i > 0; --i)
+      add(invented("cuda:" + std::to_string(i), any(9, 13), any(-6, -3)));
     Load load = heavy(any(2, 12), any(0, 9));
     load.most_parts = 1 + dice.below(6);
     const Mode mode = dice.one_of({Mode::fastest, Mode::all, Mode::listed});
@@ -223,7 +245,8 @@ TEST_F(Choosing, AnyChoiceIsWholeAndNoWorseThanTheBestSingleDevice) {
 TEST(Breakeven, IsWhereTheTimesCross) {
   const Probe& add = *std::ranges::find(probes(), "add", &Probe::name);
   // 12 bytes an element: 120 ps on the CPU, and 12 ps after 108 us on the card.
-  const auto [host, resident] = breakeven(add, invented("cpu", 1e11), invented("cuda:0", 1e12, 108e-6));
+  const auto [host, resident] =
+      breakeven(add, invented("cpu", 1e11), invented("cuda:0", 1e12, 108e-6));
   EXPECT_FALSE(host.size);
   EXPECT_NEAR(static_cast<double>(resident.size.value_or(0)), 1.1e6, 0.1e6);
 }
