@@ -28,8 +28,6 @@ Result guarded(Result on_failure, const Action& action) {
   }
 }
 
-
-
 /// Mirror Memory and Style in heddle_bench/shim.py.
 enum class Memory : int { host, device, page_locked };
 enum class Style : int { waited, queued, replayed };

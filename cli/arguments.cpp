@@ -31,10 +31,12 @@ void add_json(CLI::App& command, bool& json) {
 }
 
 void add_compute(CLI::App& command, ComputeOptions& options) {
-  add_text(command, "--device", options.device, "cpu, cuda:N, opencl:N, reference, auto, all, or a comma list")
+  add_text(command, "--device", options.device,
+           "cpu, cuda:N, opencl:N, reference, auto, all, or a comma list")
       ->type_name("ID");
   command.add_flag("--verify", options.verify, "Check the result against the reference");
-  command.add_flag("--explain", options.explain, "Show each device's predicted time, and the choice");
+  command.add_flag("--explain", options.explain,
+                   "Show each device's predicted time, and the choice");
   command.add_option("--repeat", options.repeat, "Compute this often and give the median time")
       ->check(CLI::Range(1, max_repeats).description(""))
       ->type_name("N");
@@ -177,26 +179,39 @@ void declare(CLI::App& command, DevicesOptions& options) { add_json(command, opt
 void declare(CLI::App& command, CalibrateOptions& options) { add_json(command, options.json); }
 
 void declare(CLI::App& command, BreakevenOptions& options) {
-  command.add_option("ops", options.ops, "Such as filter, gemm or sort; by default all")->type_name("");
+  command.add_option("ops", options.ops, "Such as filter, gemm or sort; by default all")
+      ->type_name("");
   add_json(command, options.json);
 }
 
 void declare(CLI::App& command, DoctorOptions& options) {
-  command.add_option("--timeout", options.timeout, "How long a driver may take to answer; by default 10")
+  command
+      .add_option("--timeout", options.timeout,
+                  "How long a driver may take to answer; by default 10")
       ->check(CLI::Range(0.1, 3600.0).description(""))
       ->type_name("SECONDS");
   add_json(command, options.json);
 }
 
 void declare(CLI::App& command, BenchOptions& options) {
-  command.add_option("suites", options.suites,
-                     "launch, transfer, vector, gemv, gemm, convolution, sobel, sort, scan, multi or technologies; by default all")->type_name("");
-  add_text(command, "--device", options.devices, "The devices to time; by default all")->type_name("IDS");
+  command
+      .add_option("suites", options.suites,
+                  "launch, transfer, vector, gemv, gemm, convolution, sobel, sort, scan, multi or "
+                  "technologies; by default all")
+      ->type_name("");
+  add_text(command, "--device", options.devices, "The devices to time; by default all")
+      ->type_name("IDS");
   command.add_flag("--quick", options.quick, "Fewer and smaller cases, within 30 s");
   add_text(command, "--html", options.html, "Write a page with plots")->type_name("FILE");
-  add_text(command, "--baseline", options.baseline, "Fail if slower than in this report from --json")->type_name("FILE");
-  command.add_option("--tolerance", options.tolerance, "How much slower is allowed; by default 0.5")->check(CLI::Range(0.0, 1000.0).description(""))->type_name("SHARE");
-  add_text(command, "--report", options.stored, "Show this report from --json, and measure nothing")->type_name("FILE");
+  add_text(command, "--baseline", options.baseline,
+           "Fail if slower than in this report from --json")
+      ->type_name("FILE");
+  command
+      .add_option("--tolerance", options.tolerance, "How much slower is allowed; by default 0.5")
+      ->check(CLI::Range(0.0, 1000.0).description(""))
+      ->type_name("SHARE");
+  add_text(command, "--report", options.stored, "Show this report from --json, and measure nothing")
+      ->type_name("FILE");
   add_json(command, options.json);
 }
 
@@ -226,8 +241,10 @@ Status run_command_line(int argc, const char* const* argv) {
                               status);
   add_command<DevicesOptions>(app, "devices", "List the platforms and devices", status);
   add_command<DoctorOptions>(app, "doctor", "Check the drivers, and say how to mend them", status);
-  add_command<CalibrateOptions>(app, "calibrate", "Measure the devices, for auto to choose by", status);
-  add_command<BreakevenOptions>(app, "breakeven", "Say from which size on a device beats the CPU", status);
+  add_command<CalibrateOptions>(app, "calibrate", "Measure the devices, for auto to choose by",
+                                status);
+  add_command<BreakevenOptions>(app, "breakeven", "Say from which size on a device beats the CPU",
+                                status);
   add_command<BenchOptions>(app, "bench", "Time and verify every op on every device", status);
   add_command<DemoOptions>(app, "demo", "Find a test picture's edges on every device", status);
   try {

@@ -16,11 +16,12 @@ using placement::Probe;
 
 const Probe& probe_named(std::string_view name) {
   constexpr std::pair<std::string_view, std::string_view> aliases[] = {
-      {"vector", "add"}, {"sub", "add"}, {"mul", "add"}, {"axpy", "add"}, {"sum", "dot"},
-      {"min", "dot"}, {"max", "dot"}, {"norm", "dot"}, {"sobel", "filter"}};
+      {"vector", "add"}, {"sub", "add"}, {"mul", "add"},  {"axpy", "add"},    {"sum", "dot"},
+      {"min", "dot"},    {"max", "dot"}, {"norm", "dot"}, {"sobel", "filter"}};
   std::vector<std::string_view> known;
   for (const Probe& probe : placement::probes()) {
-    if (probe.name == name || std::ranges::count(aliases, std::pair{name, probe.name}) > 0) return probe;
+    if (probe.name == name || std::ranges::count(aliases, std::pair{name, probe.name}) > 0)
+      return probe;
     known.push_back(probe.name);
   }
   refuse("unknown op '{}': use {}", name, fmt::join(known, ", "));
@@ -31,15 +32,21 @@ std::string size_of(const Probe& probe, const Crossover& crossover) {
   return fmt::format(fmt::runtime(probe.square ? "{0} x {0}" : "{0} elements"), *crossover.size);
 }
 
-std::string sentence_for(const Probe& probe, const std::string& device, const placement::Breakeven& sizes) {
+std::string sentence_for(const Probe& probe, const std::string& device,
+                         const placement::Breakeven& sizes) {
   const auto& [host, resident] = sizes;
   if (host.size) {
-    return fmt::format("Use {} from {} on: it is {:.1f}x as fast on large host data, and {:.1f}x on its own.", device,
-                       size_of(probe, host), host.speedup, resident.speedup);
+    return fmt::format(
+        "Use {} from {} on: it is {:.1f}x as fast on large host data, and {:.1f}x on its own.",
+        device, size_of(probe, host), host.speedup, resident.speedup);
   }
-  if (!resident.size) return fmt::format("Stay on the CPU: it is {:.1f}x as fast as {} even without transfers.", 1 / resident.speedup, device);
-  return fmt::format("Stay on the CPU for host data. If the data can stay on {}, that pays from {} on, and {:.1f}x at length.",
-                     device, size_of(probe, resident), resident.speedup);
+  if (!resident.size)
+    return fmt::format("Stay on the CPU: it is {:.1f}x as fast as {} even without transfers.",
+                       1 / resident.speedup, device);
+  return fmt::format(
+      "Stay on the CPU for host data. If the data can stay on {}, that pays from {} on, and "
+      "{:.1f}x at length.",
+      device, size_of(probe, resident), resident.speedup);
 }
 
 placement::Profile calibrated_profile() {
@@ -62,9 +69,11 @@ Status run(const BreakevenOptions& options) {
   for (const Probe* probe : probes) {
     for (const placement::DeviceProfile& device : std::span{profile.devices}.subspan(1)) {
       const bool is_able = device.info.has_f64 || probe->task != placement::Task::gemm_f64;
-      const auto sizes = is_able ? breakeven(*probe, profile.devices[0], device) : placement::Breakeven{};
+      const auto sizes =
+          is_able ? breakeven(*probe, profile.devices[0], device) : placement::Breakeven{};
       all.push_back({*probe, device.info.id, sizes, device[probe->task].measured || !is_able,
-                     is_able ? sentence_for(*probe, device.info.id, sizes) : "Stay on the CPU: the device has no f64."});
+                     is_able ? sentence_for(*probe, device.info.id, sizes)
+                             : "Stay on the CPU: the device has no f64."});
     }
   }
   if (options.json) {
@@ -73,9 +82,12 @@ Status run(const BreakevenOptions& options) {
   }
   if (all.empty()) fmt::print("There is no device but the CPU; 'heddle doctor' says why.\n");
   for (const Advice& advice : all) {
-    if (advice.device == all.front().device) fmt::print("{}: {}\n", advice.probe.name, advice.probe.description);
-    fmt::print("  {:<10}host data: {:<19} data already there: {}{}\n  {:<10}{}\n", advice.device, size_of(advice.probe, advice.sizes.host_data),
-               size_of(advice.probe, advice.sizes.resident_data), advice.measured ? "" : " (estimated)", "", advice.sentence);
+    if (advice.device == all.front().device)
+      fmt::print("{}: {}\n", advice.probe.name, advice.probe.description);
+    fmt::print("  {:<10}host data: {:<19} data already there: {}{}\n  {:<10}{}\n", advice.device,
+               size_of(advice.probe, advice.sizes.host_data),
+               size_of(advice.probe, advice.sizes.resident_data),
+               advice.measured ? "" : " (estimated)", "", advice.sentence);
   }
   return Status::done;
 }

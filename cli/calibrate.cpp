@@ -10,7 +10,8 @@ namespace heddle::cli {
 std::vector<Figure> figures_of(const placement::DeviceProfile& device) {
   using placement::Task;
   const placement::Curve& map = device[Task::map];
-  const bool is_opened = device.start_seconds != placement::estimate(device.info).start_seconds || device.is_cpu();
+  const bool is_opened =
+      device.start_seconds != placement::estimate(device.info).start_seconds || device.is_cpu();
   std::vector<Figure> figures{{"start", "ms", 1e3 * device.start_seconds, is_opened},
                               {"compile", "ms", 1e3 * device.compile_seconds, is_opened},
                               {"launch", "us", 1e6 * map.knots.front().seconds, map.measured}};
@@ -35,14 +36,16 @@ std::vector<Figure> figures_of(const placement::DeviceProfile& device) {
   add("scan", "GB/s", Task::scan, 1e-9);
   add("sort", "Mkey/s", Task::sort_keys, 1e-6 / 4);
   add("sort-pairs", "Mkey/s", Task::sort_pairs, 1e-6 / 8);
-  add("bounds", "Mquery/s", Task::search, 1e-6 / std::bit_width(std::uint64_t{placement::sorted_count}));
+  add("bounds", "Mquery/s", Task::search,
+      1e-6 / std::bit_width(std::uint64_t{placement::sorted_count}));
   return figures;
 }
 
 Status run(const CalibrateOptions& options) {
   const Calibration calibration = run_calibration();
   if (!calibration.file)
-    refuse("the profile cannot be written in {}; set HEDDLE_CACHE_DIR", cache::folder().value_or("any cache folder").string());
+    refuse("the profile cannot be written in {}; set HEDDLE_CACHE_DIR",
+           cache::folder().value_or("any cache folder").string());
   for (const auto& [device, problem] : calibration.problems) complain(problem);
   if (options.json) fmt::print("{}", to_json(calibration));
   bool is_whole = true;
@@ -50,11 +53,13 @@ Status run(const CalibrateOptions& options) {
     if (options.json) break;
     fmt::print("{}: {}\n", device.info.id, device.info.name);
     for (const auto& [key, unit, value, measured] : figures_of(device)) {
-      fmt::print("  {:<17}{:>10.{}f} {}{}\n", key, value, value < 100 ? 1 : 0, unit, measured ? "" : " (estimated)");
+      fmt::print("  {:<17}{:>10.{}f} {}{}\n", key, value, value < 100 ? 1 : 0, unit,
+                 measured ? "" : " (estimated)");
       is_whole = is_whole && measured;
     }
   }
-  if (!is_whole) fmt::print("There was no time to compile what is estimated. Another run will get further.\n");
+  if (!is_whole)
+    fmt::print("There was no time to compile what is estimated. Another run will get further.\n");
   if (!options.json) fmt::print("The profile is {}\n", calibration.file->string());
   return calibration.problems.empty() ? Status::done : Status::device_failed;
 }

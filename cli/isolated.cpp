@@ -52,7 +52,8 @@ bool receive(int pipe, double timeout_seconds, std::string& message) {
 
 }  // namespace
 
-Isolated run_isolated(double timeout_seconds, const std::function<std::vector<std::string>()>& work) {
+Isolated run_isolated(double timeout_seconds,
+                      const std::function<std::vector<std::string>()>& work) {
   std::array<int, 2> ends{};
   const pid_t child = pipe2(ends.data(), O_CLOEXEC) == 0 ? fork() : -1;
   if (child < 0) fail_device("doctor: cannot start a process: {}", std::strerror(errno));
@@ -63,15 +64,20 @@ Isolated run_isolated(double timeout_seconds, const std::function<std::vector<st
   close(ends[0]);
   kill(child, SIGKILL);
   // One that is stuck in the kernel cannot be waited for.
-  if (!has_ended) return {{}, fmt::format("it gave no answer within {:g} s", timeout_seconds), true};
+  if (!has_ended)
+    return {{}, fmt::format("it gave no answer within {:g} s", timeout_seconds), true};
   int status = 0;
   waitpid(child, &status, 0);
   std::vector<std::string> texts;
   std::istringstream stream{message};
   for (std::string text; std::getline(stream, text, '\0');) texts.push_back(text);
-  if (texts.size() >= 2 && texts.back() == last_text) return {{texts.begin() + 1, texts.end() - 1}, texts.front()};
-  return {{}, WIFSIGNALED(status) ? fmt::format("it crashed ({})", strsignal(WTERMSIG(status)))
-                                  : fmt::format("it ended the program with status {}", WEXITSTATUS(status)), true};
+  if (texts.size() >= 2 && texts.back() == last_text)
+    return {{texts.begin() + 1, texts.end() - 1}, texts.front()};
+  return {{},
+          WIFSIGNALED(status)
+              ? fmt::format("it crashed ({})", strsignal(WTERMSIG(status)))
+              : fmt::format("it ended the program with status {}", WEXITSTATUS(status)),
+          true};
 }
 
 }  // namespace heddle::cli

@@ -15,6 +15,7 @@ struct Isolated {
   bool died = false;
 };
 
-Isolated run_isolated(double timeout_seconds, const std::function<std::vector<std::string>()>& work);
+Isolated run_isolated(double timeout_seconds,
+                      const std::function<std::vector<std::string>()>& work);
 
 }  // namespace heddle::cli

@@ -26,11 +26,20 @@ Json json_of(Exact value) {
 }
 
 Json json_of(const Placement& placement) {
-  Json value{{"op", placement.op}, {"chosen", placement.chosen}, {"reason", placement.reason},
-             {"calibrated", placement.calibrated}, {"predictions", Json::array()}};
+  Json value{{"op", placement.op},
+             {"chosen", placement.chosen},
+             {"reason", placement.reason},
+             {"calibrated", placement.calibrated},
+             {"predictions", Json::array()}};
   for (const Prediction& p : placement.predictions) {
-    value["predictions"].push_back({{"device", p.device}, {"start", p.start}, {"compile", p.compile}, {"transfer", p.transfer},
-                                    {"kernel", p.kernel}, {"total", p.total()}, {"credit", p.credit}, {"share", p.share},
+    value["predictions"].push_back({{"device", p.device},
+                                    {"start", p.start},
+                                    {"compile", p.compile},
+                                    {"transfer", p.transfer},
+                                    {"kernel", p.kernel},
+                                    {"total", p.total()},
+                                    {"credit", p.credit},
+                                    {"share", p.share},
                                     {"excluded", p.excluded.empty() ? Json() : Json(p.excluded)}});
   }
   return value;
@@ -38,10 +47,11 @@ Json json_of(const Placement& placement) {
 
 Json json_of(const Outcome& outcome) {
   Json value{{"devices", outcome.devices},
-          {"seconds", outcome.seconds},
-          {"compile_seconds", outcome.compile_seconds},
-          {"verified", outcome.verified ? Json(*outcome.verified) : Json()}};
-  for (const Placement& placement : outcome.placements) value["explain"].push_back(json_of(placement));
+             {"seconds", outcome.seconds},
+             {"compile_seconds", outcome.compile_seconds},
+             {"verified", outcome.verified ? Json(*outcome.verified) : Json()}};
+  for (const Placement& placement : outcome.placements)
+    value["explain"].push_back(json_of(placement));
   return value;
 }
 
@@ -124,22 +134,30 @@ std::string to_json(const Calibration& calibration) {
   Json value{{"file", calibration.file->string()}};
   for (const placement::DeviceProfile& device : calibration.profile.devices) {
     const auto problem = calibration.problems.find(device.info.id);
-    Json entry{{"id", device.info.id}, {"name", device.info.name},
+    Json entry{{"id", device.info.id},
+               {"name", device.info.name},
                {"error", problem == calibration.problems.end() ? Json() : Json(problem->second)}};
     for (const Figure& figure : figures_of(device))
-      entry["figures"][std::string{figure.key}] = {{"value", figure.value}, {"unit", figure.unit}, {"measured", figure.measured}};
+      entry["figures"][std::string{figure.key}] = {
+          {"value", figure.value}, {"unit", figure.unit}, {"measured", figure.measured}};
     value["devices"].push_back(entry);
   }
   return text_of(value);
 }
 
 std::string to_json(const std::vector<Advice>& advice) {
-  const auto size = [](const placement::Crossover& crossover) { return crossover.size ? Json(*crossover.size) : Json("never"); };
+  const auto size = [](const placement::Crossover& crossover) {
+    return crossover.size ? Json(*crossover.size) : Json("never");
+  };
   Json list = Json::array();
   for (const Advice& one : advice) {
-    list.push_back({{"op", one.probe.name}, {"device", one.device}, {"unit", one.probe.square ? "side" : "elements"},
-                    {"host_data", size(one.sizes.host_data)}, {"resident_data", size(one.sizes.resident_data)},
-                    {"measured", one.measured}, {"advice", one.sentence}});
+    list.push_back({{"op", one.probe.name},
+                    {"device", one.device},
+                    {"unit", one.probe.square ? "side" : "elements"},
+                    {"host_data", size(one.sizes.host_data)},
+                    {"resident_data", size(one.sizes.resident_data)},
+                    {"measured", one.measured},
+                    {"advice", one.sentence}});
   }
   return text_of(list);
 }
@@ -147,7 +165,10 @@ std::string to_json(const std::vector<Advice>& advice) {
 std::string to_json(const std::vector<Finding>& findings) {
   Json list = Json::array();
   for (const auto& [subject, status, detail, advice] : findings)
-    list.push_back({{"subject", subject}, {"status", status}, {"detail", detail}, {"advice", advice.empty() ? Json() : Json(advice)}});
+    list.push_back({{"subject", subject},
+                    {"status", status},
+                    {"detail", detail},
+                    {"advice", advice.empty() ? Json() : Json(advice)}});
   return text_of(list);
 }
 

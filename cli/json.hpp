@@ -9,7 +9,7 @@
 namespace heddle {
 class Device;
 struct Calibration;
-}
+}  // namespace heddle
 
 namespace heddle::cli {
 

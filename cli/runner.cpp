@@ -41,7 +41,8 @@ std::string to_string(const Outcome& outcome) {
 void print_placements(const Outcome& outcome) {
   const Placement* last = nullptr;
   for (const Placement& placement : outcome.placements) {
-    if (!last || last->op != placement.op || last->chosen != placement.chosen) fmt::print("{}\n", to_string(placement));
+    if (!last || last->op != placement.op || last->chosen != placement.chosen)
+      fmt::print("{}\n", to_string(placement));
     last = &placement;
   }
 }

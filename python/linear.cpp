@@ -32,7 +32,8 @@ void run_elementwise(Elementwise kind, nb::handle x, nb::handle y, nb::handle ou
 double run_reduce(Reduction kind, nb::handle x, nb::handle y, DeviceName device) {
   const Buffer first{x, PyBUF_SIMPLE}, second{y, PyBUF_SIMPLE};
   double result = 0;
-  on_queue(device, [&](Queue& queue) { result = reduce(queue, kind, first.view(), second.view()); });
+  on_queue(device,
+           [&](Queue& queue) { result = reduce(queue, kind, first.view(), second.view()); });
   return result;
 }
 

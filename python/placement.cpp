@@ -29,7 +29,8 @@ void bind_placement(nb::module_& module) {
   module.def("explain", [](const nb::callable& calls) {
     std::vector<Placement> placements;
     const auto restore = [](std::vector<Placement>*) { explained = nullptr; };
-    const std::unique_ptr<std::vector<Placement>, decltype(restore)> scope{explained = &placements, restore};
+    const std::unique_ptr<std::vector<Placement>, decltype(restore)> scope{explained = &placements,
+                                                                           restore};
     calls();
     return placements;
   });

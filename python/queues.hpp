@@ -27,7 +27,8 @@ void on_queue(DeviceName device, const Work& work) {
   without_gil([&] {
     Queue& queue = queue_for(name);
     if (!explained) return void(work(queue));
-    for (Placement& placement : queue.explain([&] { work(queue); })) explained->push_back(std::move(placement));
+    for (Placement& placement : queue.explain([&] { work(queue); }))
+      explained->push_back(std::move(placement));
   });
 }
 

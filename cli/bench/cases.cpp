@@ -195,9 +195,10 @@ std::vector<Case> cases_of(std::string_view suite, bool quick) {
     each({}, {1 << 20, 1 << 24}, sorting, true);
     for (Case& made : cases) made.method = Method::shared;
     for (std::size_t i = 0, count = cases.size(); i < count; ++i) {
-      Case& locked = cases.emplace_back(Case{cases[i]});
+      Case locked = cases[i];
       locked.method = Method::shared_locked;
       locked.row.name += ", locked";
+      cases.push_back(std::move(locked));
     }
   } else {
     each({1 << 20}, {1 << 12, 1 << 18, 1 << 24}, addition);

@@ -37,7 +37,8 @@ summary { cursor: pointer; color: var(--soft); }
 std::vector<Rows> grouped(const Rows& rows, std::string Row::*name) {
   std::vector<Rows> groups;
   for (const Row* row : rows) {
-    const auto group = std::ranges::find(groups, row->*name, [&](const Rows& g) { return g[0]->*name; });
+    const auto group =
+        std::ranges::find(groups, row->*name, [&](const Rows& g) { return g[0]->*name; });
     (group == groups.end() ? groups.emplace_back() : *group).push_back(row);
   }
   return groups;
@@ -45,12 +46,15 @@ std::vector<Rows> grouped(const Rows& rows, std::string Row::*name) {
 
 std::string short_number(double value) {
   const int thousands = std::clamp(static_cast<int>(std::log10(value) / 3 + 1e-9), 0, 4);
-  return fmt::format("{:.3g}{}", value / std::pow(1000, thousands), std::array{"", "k", "M", "G", "T"}[thousands]);
+  return fmt::format("{:.3g}{}", value / std::pow(1000, thousands),
+                     std::array{"", "k", "M", "G", "T"}[thousands]);
 }
 
 std::string short_time(double seconds) {
-  const int thousandths = std::clamp(static_cast<int>(std::ceil(-std::log10(seconds) / 3 - 1e-9)), 0, 3);
-  return fmt::format("{:.3g} {}s", seconds * std::pow(1000, thousandths), std::array{"", "m", "µ", "n"}[thousandths]);
+  const int thousandths =
+      std::clamp(static_cast<int>(std::ceil(-std::log10(seconds) / 3 - 1e-9)), 0, 3);
+  return fmt::format("{:.3g} {}s", seconds * std::pow(1000, thousandths),
+                     std::array{"", "m", "µ", "n"}[thousandths]);
 }
 
 std::string size_title(const Row& row) {
@@ -59,12 +63,14 @@ std::string size_title(const Row& row) {
   return row.bytes > 20 * static_cast<double>(row.size) ? "width" : "elements";
 }
 
-std::vector<Point> points_of(const Rows& rows, std::optional<double> Row::*time, std::string_view what) {
+std::vector<Point> points_of(const Rows& rows, std::optional<double> Row::*time,
+                             std::string_view what) {
   std::vector<Point> points;
   for (const Row* row : rows) {
     if (!(row->*time)) continue;
     points.push_back({static_cast<double>(row->size), *(row->*time),
-                      fmt::format("{}, {}: {} {}", row->device, row->size, what, format_seconds(*(row->*time)))});
+                      fmt::format("{}, {}: {} {}", row->device, row->size, what,
+                                  format_seconds(*(row->*time)))});
   }
   return points;
 }
@@ -81,7 +87,8 @@ std::optional<Point> crossover(const std::vector<Point>& cpu, const std::vector<
     if (gap >= 0) found.reset();
     if (gap < 0 && before && gap_before >= 0) {
       const double part = gap_before / (gap_before - gap);
-      found = Point{before->x * std::pow(point.x / before->x, part), before->y * std::pow(point.y / before->y, part)};
+      found = Point{before->x * std::pow(point.x / before->x, part),
+                    before->y * std::pow(point.y / before->y, part)};
     }
     before = &point;
     gap_before = gap;
@@ -98,24 +105,33 @@ class Page {
   std::string text() {
     Rows rows;
     for (const Row& row : report_.rows) rows.push_back(&row);
-    std::string body = fmt::format("<h1>Heddle benchmark</h1><p class=soft>Heddle {}, {}{}. {} results verified, {} skipped, {} wrong.</p>",
-        escaped(report_.heddle), escaped(report_.date), report_.quick ? ", quick run" : "", count("verified"), count("skipped"), count("wrong"));
+    std::string body = fmt::format(
+        "<h1>Heddle benchmark</h1><p class=soft>Heddle {}, {}{}. {} results verified, {} skipped, "
+        "{} wrong.</p>",
+        escaped(report_.heddle), escaped(report_.date), report_.quick ? ", quick run" : "",
+        count("verified"), count("skipped"), count("wrong"));
     for (const auto& [id, name, roof] : report_.devices) {
-      body += fmt::format("<p>{}{} <span class=soft>copies {:.0f} GB/s, peak {:.0f} GFLOP/s</span></p>", key(id), escaped(name),
-                          roof.bytes_per_second / 1e9, roof.flops_per_second / 1e9);
+      body += fmt::format(
+          "<p>{}{} <span class=soft>copies {:.0f} GB/s, peak {:.0f} GFLOP/s</span></p>", key(id),
+          escaped(name), roof.bytes_per_second / 1e9, roof.flops_per_second / 1e9);
     }
     body += changes() + roofline();
     for (const Rows& suite : grouped(rows, &Row::suite)) body += section(suite);
-    return fmt::format(R"(<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">)"
-                       "<title>Heddle benchmark</title><style>{}</style>\n{}</html>\n", style_sheet, body);
+    return fmt::format(
+        R"(<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">)"
+        "<title>Heddle benchmark</title><style>{}</style>\n{}</html>\n",
+        style_sheet, body);
   }
 
  private:
-  [[nodiscard]] std::ptrdiff_t count(std::string_view status) const { return std::ranges::count(report_.rows, status, &Row::status); }
+  [[nodiscard]] std::ptrdiff_t count(std::string_view status) const {
+    return std::ranges::count(report_.rows, status, &Row::status);
+  }
 
   std::size_t colour_of(const std::string& device) {
     if (std::ranges::count(coloured_, device) == 0) coloured_.push_back(device);
-    const auto index = static_cast<std::size_t>(std::ranges::find(coloured_, device) - coloured_.begin());
+    const auto index =
+        static_cast<std::size_t>(std::ranges::find(coloured_, device) - coloured_.begin());
     // The devices keep their own, however many other contenders there are.
     const std::size_t kept = std::min(report_.devices.size(), colour_count - 3);
     return index < kept ? index : kept + (index - kept) % (colour_count - kept);
@@ -130,10 +146,13 @@ class Page {
     std::string list;
     for (const auto& [row, ratio, is_slower] : *report_.changes) {
       if (is_slower) {
-        list += fmt::format("<p class=bad>{}</p>", escaped(fmt::format("{}, {}, {} on {} takes {:.2f} times as long", row.suite, row.name, row.size, row.device, ratio)));
+        list += fmt::format("<p class=bad>{}</p>",
+                            escaped(fmt::format("{}, {}, {} on {} takes {:.2f} times as long",
+                                                row.suite, row.name, row.size, row.device, ratio)));
       }
     }
-    return fmt::format("<h2>Against the baseline</h2><p>{} results were compared.{}</p>{}", report_.changes->size(), list.empty() ? " None is slower." : "", list);
+    return fmt::format("<h2>Against the baseline</h2><p>{} results were compared.{}</p>{}",
+                       report_.changes->size(), list.empty() ? " None is slower." : "", list);
   }
 
   std::string roofline() {
@@ -142,23 +161,31 @@ class Page {
       Series dots{Style::dots, colour_of(id), {}};
       for (const Rows& sizes : timed_cases_on(id)) {
         const Row& row = *sizes.back();
-        dots.points.push_back({row.flops / row.bytes, row.flops / row.seconds(), fmt::format("{}: {}, {}", id, row.name, row.size)});
+        dots.points.push_back({row.flops / row.bytes, row.flops / row.seconds(),
+                               fmt::format("{}: {}, {}", id, row.name, row.size)});
       }
       if (dots.points.empty()) continue;
       const auto [bytes, flops] = roof;
-      all.push_back({Style::roof, dots.colour, {{0.05, 0.05 * bytes}, {flops / bytes, flops}, {1000, flops}}});
+      all.push_back({Style::roof,
+                     dots.colour,
+                     {{0.05, 0.05 * bytes}, {flops / bytes, flops}, {1000, flops}}});
       all.push_back(std::move(dots));
     }
-    const std::string svg = plot(all, {"FLOP per byte", short_number}, {"FLOP/s", short_number}, 1160, 320);
+    const std::string svg =
+        plot(all, {"FLOP per byte", short_number}, {"FLOP/s", short_number}, 1160, 320);
     if (svg.empty()) return "";
-    return "<h2>Roofline</h2><p class=soft>Each case at its largest size, under the measured rates of copying and of f32 "
-           "multiply-adds. Caches and tensor cores can lift a point above them.</p>" + svg;
+    return "<h2>Roofline</h2><p class=soft>Each case at its largest size, under the measured rates "
+           "of copying and of f32 "
+           "multiply-adds. Caches and tensor cores can lift a point above them.</p>" +
+           svg;
   }
 
   [[nodiscard]] std::vector<Rows> timed_cases_on(const std::string& device) const {
     Rows rows;
     for (const Row& row : report_.rows) {
-      if (row.device == device && row.kernel_seconds && row.flops > 0 && row.suite != "technologies") rows.push_back(&row);
+      if (row.device == device && row.kernel_seconds && row.flops > 0 &&
+          row.suite != "technologies")
+        rows.push_back(&row);
     }
     return grouped(rows, &Row::name);
   }
@@ -173,16 +200,25 @@ class Page {
       for (const bool is_kernel : {false, true}) {
         const auto time = is_kernel ? &Row::kernel_seconds : &Row::round_trip_seconds;
         if (is_kernel && device == "cpu" && own[0]->round_trip_seconds) continue;
-        all.push_back({is_kernel ? Style::dashed : Style::solid, colour_of(device), points_of(own, time, is_kernel ? "kernel" : "round trip")});
+        all.push_back({is_kernel ? Style::dashed : Style::solid, colour_of(device),
+                       points_of(own, time, is_kernel ? "kernel" : "round trip")});
         auto crossing = crossover(points_of(on_cpu, time, ""), all.back().points);
-        if (!crossing || std::ranges::count(report_.devices, device, &MeasuredDevice::id) == 0) continue;
-        crossing->label = fmt::format("{} leads from {} {}", device, short_number(std::round(crossing->x)), is_kernel ? "on its own data" : "on host data");
+        if (!crossing || std::ranges::count(report_.devices, device, &MeasuredDevice::id) == 0)
+          continue;
+        crossing->label =
+            fmt::format("{} leads from {} {}", device, short_number(std::round(crossing->x)),
+                        is_kernel ? "on its own data" : "on host data");
         remarks += fmt::format("<small>{}</small>", escaped(crossing->label));
         all.push_back({Style::crossover, colour_of(device), {*crossing}});
       }
     }
-    const std::string svg = plot(all, {size_title(*rows[0]), short_number}, {"time of a call", short_time}, 370, 240);
-    return svg.empty() ? "" : fmt::format("<figure><figcaption><b>{}</b></figcaption>{}<p class=soft>{}</p></figure>", escaped(rows[0]->name), svg, remarks);
+    const std::string svg =
+        plot(all, {size_title(*rows[0]), short_number}, {"time of a call", short_time}, 370, 240);
+    return svg.empty()
+               ? ""
+               : fmt::format(
+                     "<figure><figcaption><b>{}</b></figcaption>{}<p class=soft>{}</p></figure>",
+                     escaped(rows[0]->name), svg, remarks);
   }
 
   std::string section(const Rows& rows) {
@@ -194,11 +230,15 @@ class Page {
     for (const std::string& cell : table_heading()) table += fmt::format("<th>{}", cell);
     for (const Row* row : rows) {
       table += row->status == "wrong" ? "\n<tr class=bad>" : "\n<tr>";
-      for (const std::string& cell : table_cells(report_, *row)) table += fmt::format("<td>{}", escaped(cell));
+      for (const std::string& cell : table_cells(report_, *row))
+        table += fmt::format("<td>{}", escaped(cell));
     }
-    return fmt::format("\n<h2>{}</h2><p>{}<span class=soft>Solid: round trip. Dashed: kernel alone. Ring: it overtakes the CPU.</span></p>"
-                       "<div class=charts>{}</div><details><summary>Table</summary><div class=table><table>{}</table></div></details>",
-                       escaped(rows[0]->suite), keys, charts, table);
+    return fmt::format(
+        "\n<h2>{}</h2><p>{}<span class=soft>Solid: round trip. Dashed: kernel alone. Ring: it "
+        "overtakes the CPU.</span></p>"
+        "<div class=charts>{}</div><details><summary>Table</summary><div "
+        "class=table><table>{}</table></div></details>",
+        escaped(rows[0]->suite), keys, charts, table);
   }
 
   const Report& report_;

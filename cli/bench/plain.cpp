@@ -13,12 +13,15 @@ namespace heddle::cli::bench {
 namespace {
 
 /// On as many threads as Heddle has.
-void for_each_row(Technology technology, std::int64_t rows, const std::function<void(std::int64_t)>& body) {
+void for_each_row(Technology technology, std::int64_t rows,
+                  const std::function<void(std::int64_t)>& body) {
   if (technology == Technology::par_unseq) {
     static tbb::task_arena arena{thread_count()};
     std::vector<std::int64_t> indices(rows);
     std::iota(indices.begin(), indices.end(), 0);
-    arena.execute([&] { std::for_each(std::execution::par_unseq, indices.begin(), indices.end(), std::cref(body)); });
+    arena.execute([&] {
+      std::for_each(std::execution::par_unseq, indices.begin(), indices.end(), std::cref(body));
+    });
   } else if (technology == Technology::openmp) {
 #pragma omp parallel for num_threads(thread_count())
     for (std::int64_t row = 0; row < rows; ++row) body(row);
@@ -38,7 +41,8 @@ void plain_add(Technology technology, const Arrays& arrays) {
   const float* const y = floats(arrays[1]);
   float* const sums = floats(arrays[2]);
   for_each_row(technology, ceil_div(count, piece), [=](std::int64_t row) {
-    for (std::int64_t i = row * piece; i < std::min(count, (row + 1) * piece); ++i) sums[i] = x[i] + y[i];
+    for (std::int64_t i = row * piece; i < std::min(count, (row + 1) * piece); ++i)
+      sums[i] = x[i] + y[i];
   });
 }
 
@@ -47,7 +51,8 @@ void plain_gemv(Technology technology, const Arrays& arrays) {
   const float* const a = floats(arrays[0]);
   const float* const x = floats(arrays[1]);
   float* const y = floats(arrays[2]);
-  for_each_row(technology, n, [=](std::int64_t row) { y[row] = std::inner_product(x, x + n, a + row * n, 0.0F); });
+  for_each_row(technology, n,
+               [=](std::int64_t row) { y[row] = std::inner_product(x, x + n, a + row * n, 0.0F); });
 }
 
 void plain_gemm(Technology technology, const Arrays& arrays) {
@@ -59,12 +64,14 @@ void plain_gemm(Technology technology, const Arrays& arrays) {
     std::fill_n(sums, n, 0.0F);
     for (std::int64_t k = 0; k < n; ++k) {
       const float factor = a[row * n + k];
-      for (std::int64_t column = 0; column < n; ++column) sums[column] += factor * b[k * n + column];
+      for (std::int64_t column = 0; column < n; ++column)
+        sums[column] += factor * b[k * n + column];
     }
   });
 }
 
-void plain_correlation(Technology technology, const std::vector<float>& weights, int side, const Arrays& arrays) {
+void plain_correlation(Technology technology, const std::vector<float>& weights, int side,
+                       const Arrays& arrays) {
   const std::int64_t n = arrays[0].shape()[0];
   const float* const image = floats(arrays[0]);
   for_each_row(technology, n, [&, result = floats(arrays[1])](std::int64_t y) {

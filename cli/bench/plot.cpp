@@ -12,7 +12,8 @@ namespace {
 /// From values to pixels.
 class Scale {
  public:
-  Scale(const std::vector<Series>& all, double Point::*coordinate, double first, double last) : first_(first), last_(last) {
+  Scale(const std::vector<Series>& all, double Point::*coordinate, double first, double last)
+      : first_(first), last_(last) {
     for (const Series& series : all) {
       for (const Point& point : series.points) {
         low_ = std::min(low_, std::log10(point.*coordinate));
@@ -24,7 +25,9 @@ class Scale {
     high_ += margin;
   }
 
-  double operator()(double value) const { return std::lerp(first_, last_, (std::log10(value) - low_) / (high_ - low_)); }
+  double operator()(double value) const {
+    return std::lerp(first_, last_, (std::log10(value) - low_) / (high_ - low_));
+  }
 
   [[nodiscard]] std::vector<double> ticks() const {
     std::vector<double> values;
@@ -49,11 +52,13 @@ std::string draw(const Series& series, const Scale& x, const Scale& y) {
   for (const Point& point : series.points) {
     path += fmt::format("{:.1f},{:.1f} ", x(point.x), y(point.y));
     if (series.style == Style::roof) continue;
-    marks += fmt::format(R"(<circle cx="{:.1f}" cy="{:.1f}" r="{}"><title>{}</title></circle>)", x(point.x), y(point.y),
-                         series.style == Style::crossover ? 7 : 3, escaped(point.label));
+    marks += fmt::format(R"(<circle cx="{:.1f}" cy="{:.1f}" r="{}"><title>{}</title></circle>)",
+                         x(point.x), y(point.y), series.style == Style::crossover ? 7 : 3,
+                         escaped(point.label));
   }
   const bool has_line = series.style != Style::dots && series.style != Style::crossover;
-  return fmt::format(R"(<g class="c{} {}">{}{}</g>)", series.colour, classes[static_cast<std::size_t>(series.style)],
+  return fmt::format(R"(<g class="c{} {}">{}{}</g>)", series.colour,
+                     classes[static_cast<std::size_t>(series.style)],
                      has_line ? fmt::format(R"(<polyline points="{}"/>)", path) : "", marks);
 }
 
@@ -70,7 +75,8 @@ std::string escaped(std::string_view text) {
 
 std::string plot(std::vector<Series> all, const Axis& x, const Axis& y, int width, int height) {
   for (Series& series : all)
-    std::erase_if(series.points, [](const Point& p) { return !(p.x > 0 && p.y > 0 && std::isfinite(p.x * p.y)); });
+    std::erase_if(series.points,
+                  [](const Point& p) { return !(p.x > 0 && p.y > 0 && std::isfinite(p.x * p.y)); });
   std::erase_if(all, [](const Series& series) { return series.points.empty(); });
   if (all.empty()) return "";
   const int left = 52;
@@ -79,17 +85,22 @@ std::string plot(std::vector<Series> all, const Axis& x, const Axis& y, int widt
   const int bottom = height - 36;
   const Scale across{all, &Point::x, left, static_cast<double>(right)};
   const Scale up{all, &Point::y, static_cast<double>(bottom), top};
-  std::string svg = fmt::format(R"(<svg viewBox="0 0 {} {}" role="img" aria-label="{} against {}">)", width, height, escaped(y.title), escaped(x.title));
+  std::string svg =
+      fmt::format(R"(<svg viewBox="0 0 {} {}" role="img" aria-label="{} against {}">)", width,
+                  height, escaped(y.title), escaped(x.title));
   for (const double tick : across.ticks()) {
-    svg += fmt::format(R"(<path class="grid" d="M{0:.1f} {1}V{2}"/><text x="{0:.1f}" y="{3}" text-anchor="middle">{4}</text>)",
-                       across(tick), top, bottom, bottom + 14, escaped(x.tick_label(tick)));
+    svg += fmt::format(
+        R"(<path class="grid" d="M{0:.1f} {1}V{2}"/><text x="{0:.1f}" y="{3}" text-anchor="middle">{4}</text>)",
+        across(tick), top, bottom, bottom + 14, escaped(x.tick_label(tick)));
   }
   for (const double tick : up.ticks()) {
-    svg += fmt::format(R"(<path class="grid" d="M{1} {0:.1f}H{2}"/><text x="{3}" y="{0:.1f}" dy="4" text-anchor="end">{4}</text>)",
-                       up(tick), left, right, left - 6, escaped(y.tick_label(tick)));
+    svg += fmt::format(
+        R"(<path class="grid" d="M{1} {0:.1f}H{2}"/><text x="{3}" y="{0:.1f}" dy="4" text-anchor="end">{4}</text>)",
+        up(tick), left, right, left - 6, escaped(y.tick_label(tick)));
   }
-  svg += fmt::format(R"(<text x="{}" y="{}" text-anchor="middle">{}</text><text x="{}" y="12">{}</text>)", (left + right) / 2, height - 5,
-                     escaped(x.title), left, escaped(y.title));
+  svg += fmt::format(
+      R"(<text x="{}" y="{}" text-anchor="middle">{}</text><text x="{}" y="12">{}</text>)",
+      (left + right) / 2, height - 5, escaped(x.title), left, escaped(y.title));
   for (const Series& series : all) svg += draw(series, across, up);
   return svg + "</svg>";
 }

@@ -17,7 +17,8 @@ std::optional<double> Report::share_of_roof(const Row& row) const {
 std::optional<Change> compare(const Row& row, const Report& baseline, double tolerance) {
   // Less than this is lost in the noise of the clock and the scheduler.
   constexpr double least_seconds = 2e-6;
-  const auto old = std::ranges::find_if(baseline.rows, [&](const Row& r) { return r.is_same_case(row); });
+  const auto old =
+      std::ranges::find_if(baseline.rows, [&](const Row& r) { return r.is_same_case(row); });
   if (old == baseline.rows.end()) return std::nullopt;
   Change change{row, 0, false};
   for (const auto time : {&Row::kernel_seconds, &Row::round_trip_seconds}) {
@@ -31,24 +32,27 @@ std::optional<Change> compare(const Row& row, const Report& baseline, double tol
 }
 
 std::vector<std::string> table_heading() {
-  return {"case", "size", "device", "queuing", "kernel", "round trip", "spread", "GB/s", "GFLOP/s", "of roof", ""};
+  return {"case",   "size", "device",  "queuing", "kernel", "round trip",
+          "spread", "GB/s", "GFLOP/s", "of roof", ""};
 }
 
 std::vector<std::string> table_cells(const Report& report, const Row& row) {
   std::vector<std::string> cells{row.name, fmt::to_string(row.size), row.device};
   for (const auto& time : {row.queue_seconds, row.kernel_seconds, row.round_trip_seconds})
     cells.push_back(time ? format_seconds(*time) : "");
-  std::string note = row.status == "verified" ? row.note : fmt::format("{}: {}", row.status, row.note);
+  std::string note =
+      row.status == "verified" ? row.note : fmt::format("{}: {}", row.status, row.note);
   if (row.is_timed()) {
     const auto rate = [&](double amount) {
       const double billions = amount / row.seconds() / 1e9;
       return amount > 0 ? fmt::format("{:.{}f}", billions, billions < 10 ? 2 : 0) : "";
     };
     const auto share = report.share_of_roof(row);
-    cells.insert(cells.end(), {fmt::format("{:.0f}%", 100 * row.spread), rate(row.bytes), rate(row.flops),
-                               share ? fmt::format("{:.0f}%", 100 * *share) : ""});
+    cells.insert(cells.end(), {fmt::format("{:.0f}%", 100 * row.spread), rate(row.bytes),
+                               rate(row.flops), share ? fmt::format("{:.0f}%", 100 * *share) : ""});
     if (row.pixels > 0 && row.round_trip_seconds)
-      note += fmt::format("{:.0f} Mpixel/s, {:.0f} frames/s", row.pixels / row.seconds() / 1e6, 1 / *row.round_trip_seconds);
+      note += fmt::format("{:.0f} Mpixel/s, {:.0f} frames/s", row.pixels / row.seconds() / 1e6,
+                          1 / *row.round_trip_seconds);
   }
   cells.resize(table_heading().size());
   cells.back() = note;

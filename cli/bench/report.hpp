@@ -42,9 +42,12 @@ struct Row {
 
   [[nodiscard]] bool is_timed() const noexcept { return kernel_seconds || round_trip_seconds; }
   /// The time that the rates are of.
-  [[nodiscard]] double seconds() const { return kernel_seconds ? *kernel_seconds : *round_trip_seconds; }
+  [[nodiscard]] double seconds() const {
+    return kernel_seconds ? *kernel_seconds : *round_trip_seconds;
+  }
   [[nodiscard]] bool is_same_case(const Row& other) const {
-    return suite == other.suite && name == other.name && size == other.size && device == other.device;
+    return suite == other.suite && name == other.name && size == other.size &&
+           device == other.device;
   }
 };
 
@@ -72,7 +75,8 @@ struct Report {
 /// Nothing if either has no time.
 std::optional<Change> compare(const Row& row, const Report& baseline, double tolerance);
 
-/// The cells of a table, as text. The first `label_columns` are not numbers, and neither is the last.
+/// The cells of a table, as text. The first `label_columns` are not numbers, and neither is the
+/// last.
 std::vector<std::string> table_heading();
 std::vector<std::string> table_cells(const Report& report, const Row& row);
 inline constexpr std::size_t label_columns = 3;

@@ -22,7 +22,8 @@ struct DeviceInfo {
   /// The instruction set, compute capability or OpenCL version.
   std::string version;
   std::string driver_version;
-  /// The same for one card under CUDA and OpenCL, and "host" for all that use the processor's cores.
+  /// The same for one card under CUDA and OpenCL, and "host" for all that use the processor's
+  /// cores.
   std::string hardware;
   std::int64_t memory_bytes = 0;
   /// The most that one work-group can use.

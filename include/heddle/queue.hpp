@@ -45,8 +45,8 @@ class Queue {
   /// On the device that HEDDLE_DEVICE names, else "auto".
   Queue() : Queue(QueueOptions{}) {}
   explicit Queue(QueueOptions options);
-  /// A device id; "auto", for whichever is predicted to be the fastest at each call; or "all" or ids
-  /// joined by commas, to share each call on host data among devices.
+  /// A device id; "auto", for whichever is predicted to be the fastest at each call; or "all" or
+  /// ids joined by commas, to share each call on host data among devices.
   explicit Queue(std::string_view device, QueueOptions options = {});
   explicit Queue(const Device& device, QueueOptions options = {});
   Queue(Queue&& other) noexcept;

@@ -43,7 +43,7 @@ std::optional<fs::path> write(std::string_view kind, const std::string& key,
   static std::atomic<int> serial{0};
   const auto root = folder();
   if (!root) return std::nullopt;
-  const fs::path path = *root / kind / digest(key);
+  fs::path path = *root / kind / digest(key);
   std::error_code failed;
   // Whoever can write here can run code in this user's programs.
   if (fs::create_directories(path.parent_path(), failed)) {

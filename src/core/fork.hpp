@@ -19,7 +19,8 @@ class Origin {
   int forks_then_ = forks_;
 };
 
-/// The one object of a type that has a member `origin`. Never destroyed. A forked child has its own.
+/// The one object of a type that has a member `origin`. Never destroyed. A forked child has its
+/// own.
 template <class Shared>
 Shared& per_process() {
   static std::atomic<Shared*> current{nullptr};

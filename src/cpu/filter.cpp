@@ -69,7 +69,8 @@ std::int64_t batch_rows_for(const Steps& plan, std::int64_t row_samples, int blo
          block_rows;
 }
 
-void run_fused(const Steps& steps, double work, const ConstView& input, const View& output, Rows rows) {
+void run_fused(const Steps& steps, double work, const ConstView& input, const View& output,
+               Rows rows) {
   const RowKernels& kernels = row_kernels();
   const Shape& shape = input.shape();
   const std::int64_t height = rows.count;
@@ -90,7 +91,8 @@ void run_fused(const Steps& steps, double work, const ConstView& input, const Vi
     const os::IeeeScope ieee;
     const std::int64_t x = tile % strips * strip_columns;
     const std::int64_t y = tile / strips * band_rows;
-    run_tile(job, {x, std::min(x + strip_columns, width)}, {rows.first + y, std::min(band_rows, height - y)});
+    run_tile(job, {x, std::min(x + strip_columns, width)},
+             {rows.first + y, std::min(band_rows, height - y)});
   };
   const std::int64_t tiles = strips * ceil_div(height, band_rows);
   parallel_for(tiles, run, threads);
@@ -138,7 +140,8 @@ void filter(const FilterOp& op) {
   const Shape& shape = op.input.shape();
   const FilterPlan& plan = op.plan();
   const double work = static_cast<double>(op.rows().count * shape[1]) * plan.work_per_pixel;
-  if (!op.band && halos_dominate(plan, shape, work)) return run_one_by_one(plan, op.input, op.output);
+  if (!op.band && halos_dominate(plan, shape, work))
+    return run_one_by_one(plan, op.input, op.output);
   run_fused({plan.before, plan.stencils, plan.input_channels, plan.output_channels}, work, op.input,
             op.output, op.rows());
 }

@@ -40,10 +40,10 @@ std::int64_t partition(const T* keys, T* sorted, Range range, T limit, bool desc
     fronts[index] = sort_kernels<T>().partition(sorted + own.begin, own.count(), limit, descending);
   });
   std::int64_t boundary = range.begin + fronts[0];
-  for (std::int64_t part = 1; part < threads; boundary += fronts[part++]) {
-    const std::int64_t begin = range.part(part, threads).begin;
-    const std::int64_t misplaced = std::min(fronts[part], begin - boundary);
-    T* const early = sorted + begin + fronts[part] - misplaced;
+  for (std::int64_t next = 1; next < threads; boundary += fronts[next++]) {
+    const std::int64_t begin = range.part(next, threads).begin;
+    const std::int64_t misplaced = std::min(fronts[next], begin - boundary);
+    T* const early = sorted + begin + fronts[next] - misplaced;
     parallel_for(threads, [&](std::int64_t index) {
       const Range own = Range{0, misplaced}.part(index, threads);
       std::swap_ranges(early + own.begin, early + own.end, sorted + boundary + own.begin);

@@ -47,10 +47,7 @@ class Backend::PageLockedMemory final : public detail::Memory {
 };
 
 Resources::Resources(const DeviceInfo& device, std::unique_ptr<driver::Context> opened)
-    : info(device),
-      context(std::move(opened)),
-      buffers(*context, device),
-      kernels(*context) {}
+    : info(device), context(std::move(opened)), buffers(*context, device), kernels(*context) {}
 
 std::shared_ptr<const FilterKernels> Resources::filter_kernels(const FilterPlan& plan,
                                                                const Situation& situation,
@@ -65,7 +62,8 @@ std::shared_ptr<const FilterKernels> Resources::filter_kernels(const FilterPlan&
   return filters_.emplace(key, std::move(made)).first->second;
 }
 
-std::unique_ptr<driver::Buffer> Resources::wrap(const std::byte* data, std::int64_t bytes, bool writable) {
+std::unique_ptr<driver::Buffer> Resources::wrap(const std::byte* data, std::int64_t bytes,
+                                                bool writable) {
   return bytes <= info.memory_bytes / 2 ? context->wrap(data, bytes, writable) : nullptr;
 }
 
@@ -78,8 +76,9 @@ Resources& Backend::resources() {
   }
   const std::scoped_lock lock{mutex_};
   if (!resources_) {
- start_seconds_ = seconds_for([&] { resources_ = std::make_unique<Resources>(info(), open_(info().id)); });
-}
+    start_seconds_ =
+        seconds_for([&] { resources_ = std::make_unique<Resources>(info(), open_(info().id)); });
+  }
   return *resources_;
 }
 

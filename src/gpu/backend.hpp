@@ -24,7 +24,8 @@ class Resources {
   std::shared_ptr<const FilterKernels> filter_kernels(const FilterPlan& plan,
                                                       const Situation& situation, Trace* trace);
   /// As Context::wrap, for what is not too large a part of the device's memory.
-  [[nodiscard]] std::unique_ptr<driver::Buffer> wrap(const std::byte* data, std::int64_t bytes, bool writable);
+  [[nodiscard]] std::unique_ptr<driver::Buffer> wrap(const std::byte* data, std::int64_t bytes,
+                                                     bool writable);
 
   const DeviceInfo& info;
   std::unique_ptr<driver::Context> context;
@@ -39,7 +40,9 @@ class Resources {
 class Backend final : public detail::Backend {
  public:
   explicit Backend(driver::DeviceEntry entry)
-      : detail::Backend(std::move(entry.info)), readiness(info().id), open_(std::move(entry.open)) {}
+      : detail::Backend(std::move(entry.info)),
+        readiness(info().id),
+        open_(std::move(entry.open)) {}
 
   [[nodiscard]] std::unique_ptr<Executor> make_executor() override;
   [[nodiscard]] View allocate(DType dtype, const Shape& shape) override;

@@ -48,7 +48,8 @@ BufferPool::Lease BufferPool::lease(std::int64_t bytes) {
   if (!block.buffer) {
     const std::int64_t room = device_.memory_bytes - leased_bytes_;
     if (bytes > room) {
-      throw driver::OutOfMemory(fmt::format("{}: cannot allocate {} bytes: out of memory, with {} left", device_.id, bytes, room));
+      throw driver::OutOfMemory(fmt::format(
+          "{}: cannot allocate {} bytes: out of memory, with {} left", device_.id, bytes, room));
     }
     shrink_to(room - bytes);
     try {

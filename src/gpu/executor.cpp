@@ -158,8 +158,8 @@ class GpuExecutor final : public Executor {
     const bool flat = op.input.is_dense() && op.output.is_dense();
     const Shape shape = flat ? Shape{op.input.shape().size()} : op.input.shape();
     run_rows(
-        flat ? op.input.reshape(shape) : op.input, flat ? op.output.reshape(shape) : op.output, {0, shape[0]}, 0, 0,
-        [](Rows rows) { return rows; },
+        flat ? op.input.reshape(shape) : op.input, flat ? op.output.reshape(shape) : op.output,
+        {0, shape[0]}, 0, 0, [](Rows rows) { return rows; },
         [&](const Region& input, const Region& output, Rows rows, Workspace& place) {
           DeviceCopy{shape, op.input.dtype(), input, output, rows}.run(device_, copy_kernels_,
                                                                        place.stream(), trace);
@@ -184,12 +184,12 @@ class GpuExecutor final : public Executor {
 
   /// Brings input and output within the device's reach, and calls `compute` on `rows`.
   template <class RowsRead, class Compute>
-  void run_rows(const ConstView& input, const View& output, Rows rows, std::int64_t halo, std::int64_t scratch_row_bytes,
-                const RowsRead& rows_read, const Compute& compute, Workspace& workspace,
-                Trace* trace) {
+  void run_rows(const ConstView& input, const View& output, Rows rows, std::int64_t halo,
+                std::int64_t scratch_row_bytes, const RowsRead& rows_read, const Compute& compute,
+                Workspace& workspace, Trace* trace) {
     if (input.on_host() || output.on_host()) {
-      return bands_.run({protected_input(input, output), output, rows, halo, scratch_row_bytes, std::cref(rows_read),
-                         std::cref(compute)},
+      return bands_.run({protected_input(input, output), output, rows, halo, scratch_row_bytes,
+                         std::cref(rows_read), std::cref(compute)},
                         trace);
     }
     if (!may_overlap(input, output))

@@ -65,8 +65,9 @@ HostBands::Cut HostBands::cut_for(const BandJob& job, const Side& input, const S
   const std::int64_t up = input.whole ? 0 : job.input.bytes() / job.input.shape()[0];
   const std::int64_t down = output.whole ? 0 : job.output.bytes() / job.input.shape()[0];
   const std::int64_t moved = std::max(up, down) * height;
-  const std::int64_t bands = std::clamp<std::int64_t>(
-      ceil_div(moved, band_bytes(moved)), 1, std::max<std::int64_t>(height / (4 * job.halo + 1), 1));
+  const std::int64_t bands =
+      std::clamp<std::int64_t>(ceil_div(moved, band_bytes(moved)), 1,
+                               std::max<std::int64_t>(height / (4 * job.halo + 1), 1));
   const std::int64_t rows = ceil_div(height, bands);
   if (moved == 0) return {rows, slot_count};
   const std::int64_t room = device_.info.memory_bytes / 2 / (up + down + job.scratch_row_bytes);
@@ -114,7 +115,8 @@ void HostBands::complete(Slot& slot) {
 void HostBands::run_bands(const BandJob& job, const Side& input, const Side& output, Trace* trace) {
   const auto [band_rows, slots] = cut_for(job, input, output);
   const std::int64_t end = job.rows.first + job.rows.count;
-  const auto earlier_calls = band_rows < job.rows.count ? slot(0).workspace.stream().mark() : nullptr;
+  const auto earlier_calls =
+      band_rows < job.rows.count ? slot(0).workspace.stream().mark() : nullptr;
   if (slots == 1) {
     for (const auto& idle : slots_) idle->workspace.release();
   }
@@ -137,8 +139,7 @@ void HostBands::run_bands(const BandJob& job, const Side& input, const Side& out
     if (!output.whole) download(result, job.output, output.page_locked, current, trace);
     current.workspace.stream().flush();
   }
-  for (std::int64_t oldest = std::max<std::int64_t>(band - slots, 0); oldest < band;
-       ++oldest) {
+  for (std::int64_t oldest = std::max<std::int64_t>(band - slots, 0); oldest < band; ++oldest) {
     complete(slot(oldest % slots));
   }
 }
@@ -148,7 +149,8 @@ void HostBands::run(const BandJob& job, Trace* trace) {
   const Side output = side_of(job.output, job.rows, true);
   try {
     run_bands(job, input, output, trace);
-    if (output.wrapped) slot(0).workspace.stream().publish(*output.wrapped, job.rows.count * job.output.strides()[0]);
+    if (output.wrapped)
+      slot(0).workspace.stream().publish(*output.wrapped, job.rows.count * job.output.strides()[0]);
   } catch (...) {
     // The caller may free its memory once it has seen the error, so nothing may still be using it.
     for (const auto& unfinished : slots_) {

@@ -45,10 +45,12 @@ std::uint64_t kernel_key(const Op& op) {
     return std::bit_width(static_cast<std::uint64_t>(count)) / 2;
   };
   if (const auto* filter = std::get_if<FilterOp>(&op)) {
-    hash << filter->plan().structure << size_class_of(filter->input.shape()[0], filter->input.shape()[1]);
+    hash << filter->plan().structure
+         << size_class_of(filter->input.shape()[0], filter->input.shape()[1]);
   } else if (const auto* gemm = std::get_if<GemmOp>(&op)) {
     // Each has kernels of its own up to a point.
-    for (const std::int64_t side : {gemm->m(), gemm->n()}) hash << magnitude(std::min<std::int64_t>(side, 2048));
+    for (const std::int64_t side : {gemm->m(), gemm->n()})
+      hash << magnitude(std::min<std::int64_t>(side, 2048));
   } else if (const auto* reduce = std::get_if<ReduceOp>(&op)) {
     hash << reduce->kind;
   }

@@ -105,7 +105,8 @@ ViewsOf<const ConstView> views_of(const Op& op) {
 }
 
 bool is_on_host(const Op& op) {
-  return std::ranges::all_of(views_of(op).all(), [](const ConstView* view) { return !view || view->on_host(); });
+  return std::ranges::all_of(views_of(op).all(),
+                             [](const ConstView* view) { return !view || view->on_host(); });
 }
 
 bool is_empty(const Op& op) {
@@ -138,7 +139,8 @@ bool needs_f64(const Op& op) {
 double work_of(const Op& op) {
   return std::visit(
       Overloaded{[](const FilterOp& filter) {
-                   return static_cast<double>(filter.rows().count * filter.input.shape()[1]) * filter.plan().work_per_pixel;
+                   return static_cast<double>(filter.rows().count * filter.input.shape()[1]) *
+                          filter.plan().work_per_pixel;
                  },
                  [](const CopyOp& copy) { return static_cast<double>(copy.output.bytes()); },
                  [](const FillOp& fill) { return static_cast<double>(fill.output.bytes()); },

@@ -13,7 +13,8 @@ Breakeven breakeven(const Probe& probe, const DeviceProfile& cpu, const DevicePr
   const auto cross = [&](bool on_host) {
     Crossover found;
     const double step = probe.square ? std::exp2(1.0 / 8) : std::exp2(1.0 / 4);
-    for (double size = (probe.square ? 2 : 4) * static_cast<double>(probe.largest); size >= 8; size /= step) {
+    for (double size = (probe.square ? 2 : 4) * static_cast<double>(probe.largest); size >= 8;
+         size /= step) {
       const Load load = load_of(probe.make(std::llround(size), unread));
       const double transfer = on_host ? device.transfer_seconds(load, false) : 0;
       const double speedup = cpu.kernel_seconds(load) / (device.kernel_seconds(load) + transfer);

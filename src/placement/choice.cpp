@@ -34,13 +34,15 @@ void predict(const Load& load, Candidate& candidate) {
   candidate.transfer_seconds = profile.transfer_seconds(load, candidate.page_locked);
   candidate.kernel_seconds = profile.kernel_seconds(load);
   const double least = profile[load.traffic.task].knots.front().seconds;
-  candidate.overhead_seconds = std::min(candidate.transfer_seconds > 0 ? 3 * least : least,
-                                        (candidate.transfer_seconds + candidate.kernel_seconds) / 2);
+  candidate.overhead_seconds =
+      std::min(candidate.transfer_seconds > 0 ? 3 * least : least,
+               (candidate.transfer_seconds + candidate.kernel_seconds) / 2);
   candidate.share = 0;
 }
 
 double unpaid_seconds(const Candidate& candidate, Mode mode) {
-  return mode == Mode::fastest ? std::max(candidate.once_seconds() - candidate.credit_seconds, 0.0) : 0;
+  return mode == Mode::fastest ? std::max(candidate.once_seconds() - candidate.credit_seconds, 0.0)
+                               : 0;
 }
 
 double hoped_seconds(const Candidate& candidate) {
@@ -58,7 +60,9 @@ Candidate& cheapest(Candidates candidates, const Cost& cost) {
 /// Sets the shares that are above 0 so that those members end together, and gives that time.
 double balance(const Load& load, Candidates candidates) {
   const auto fixed = [](const Candidate& c) { return c.team_correction * c.overhead_seconds; };
-  const auto whole = [&](const Candidate& c) { return c.team_correction * c.predicted_seconds() - fixed(c); };
+  const auto whole = [&](const Candidate& c) {
+    return c.team_correction * c.predicted_seconds() - fixed(c);
+  };
   double rate = 0;
   double parts = 1;
   for (const Candidate& member : candidates) {
@@ -69,7 +73,8 @@ double balance(const Load& load, Candidates candidates) {
   double sum = 0;
   for (Candidate& member : candidates) {
     constexpr double least_share = 1.0 / 256;
-    if (member.share > 0) member.share = std::max((parts / rate - fixed(member)) / whole(member), least_share);
+    if (member.share > 0)
+      member.share = std::max((parts / rate - fixed(member)) / whole(member), least_share);
     sum += member.share;
   }
   double seconds = 0;
@@ -98,12 +103,14 @@ double form_team(const Load& load, Candidates candidates, Candidate& leader, Mod
     const std::string& hardware = candidate.profile->info.hardware;
     return candidate.share == 0 && unpaid_seconds(candidate, mode) == 0 &&
            std::ranges::none_of(candidates, [&](const Candidate& member) {
-             return member.share > 0 && !hardware.empty() && member.profile->info.hardware == hardware;
+             return member.share > 0 && !hardware.empty() &&
+                    member.profile->info.hardware == hardware;
            });
   };
   std::int64_t members = 1;
   for (; members < load.most_parts; ++members) {
-    Candidate& next = cheapest(candidates, [&](const Candidate& c) { return can_join(c) ? c.seconds() : never; });
+    Candidate& next =
+        cheapest(candidates, [&](const Candidate& c) { return can_join(c) ? c.seconds() : never; });
     if (!next.excluded.empty() || !can_join(next)) break;
     next.share = 1;
     const double with_next = balance(load, candidates);
@@ -120,7 +127,8 @@ Choice choose_listed(const Load& load, Candidates candidates) {
   constexpr double least_amount_each = 16 << 10;
   const auto count = std::ranges::count_if(candidates, [](auto& c) { return c.excluded.empty(); });
   const double amount = std::max(load.traffic.amount, load.arithmetic.amount);
-  if (count == 1 || load.most_parts < count || amount < least_amount_each * static_cast<double>(count)) {
+  if (count == 1 || load.most_parts < count ||
+      amount < least_amount_each * static_cast<double>(count)) {
     Candidate& best = cheapest(candidates, [](const Candidate& c) { return c.seconds(); });
     give_all(candidates, best);
     return {count == 1 ? Reason::listed : Reason::too_small, best.seconds()};
@@ -140,8 +148,10 @@ Choice choose(const Load& load, Candidates candidates, Mode mode, const TeamReco
   }
   if (mode == Mode::listed) return choose_listed(load, candidates);
 
-  Candidate& best = cheapest(candidates, [=](auto& c) { return c.seconds() + unpaid_seconds(c, mode); });
-  Candidate& hopeful = cheapest(candidates, [=](auto& c) { return hoped_seconds(c) + unpaid_seconds(c, mode); });
+  Candidate& best =
+      cheapest(candidates, [=](auto& c) { return c.seconds() + unpaid_seconds(c, mode); });
+  Candidate& hopeful =
+      cheapest(candidates, [=](auto& c) { return hoped_seconds(c) + unpaid_seconds(c, mode); });
   if (&hopeful != &best) {
     give_all(candidates, hopeful);
     return {Reason::trial, hopeful.seconds()};
@@ -152,7 +162,8 @@ Choice choose(const Load& load, Candidates candidates, Mode mode, const TeamReco
     // A team ties up more of the machine, so "auto" wants to have seen a clear gain.
     const bool gains = mode == Mode::all ? together < best.seconds()
                                          : team.seconds > 0 && together < 0.9 * best.seconds();
-    if (gains || team.due_for_trial) return {gains ? Reason::shared : Reason::trial, together, together};
+    if (gains || team.due_for_trial)
+      return {gains ? Reason::shared : Reason::trial, together, together};
   }
   give_all(candidates, best);
   const bool is_held_back = &cheapest(candidates, [](auto& c) { return c.seconds(); }) != &best;

@@ -72,8 +72,10 @@ struct Choice {
   double team_seconds = 0;
 };
 
-/// Sets each candidate's times and share. The first is the CPU. One at least must be able to run the load.
-Choice choose(const Load& load, std::span<Candidate> candidates, Mode mode, const TeamRecord& team = {});
+/// Sets each candidate's times and share. The first is the CPU. One at least must be able to run
+/// the load.
+Choice choose(const Load& load, std::span<Candidate> candidates, Mode mode,
+              const TeamRecord& team = {});
 
 /// A candidate's credit after a call, which it has spent or lost by not being chosen.
 double credit_after(const Candidate& candidate, const Choice& choice) noexcept;

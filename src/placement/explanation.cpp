@@ -12,7 +12,8 @@ namespace {
 std::string reason_for(std::span<const Candidate> candidates, const Choice& choice) {
   switch (choice.reason) {
     case Choice::Reason::fastest: return "it is predicted to be the fastest";
-    case Choice::Reason::trial: return "a trial, because this call repeats and the predictions are close";
+    case Choice::Reason::trial:
+      return "a trial, because this call repeats and the predictions are close";
     case Choice::Reason::shared:
       return fmt::format("together they are predicted to take {}", format_seconds(choice.seconds));
     case Choice::Reason::listed: return "as named, or where the arrays are";
@@ -36,10 +37,10 @@ Placement explain(std::string_view op, std::span<const Candidate> candidates, co
   Placement placement{std::string{op}, {}, {}, reason_for(candidates, choice), calibrated};
   for (const Candidate& c : candidates) {
     const std::string& id = c.profile->info.id;
-    placement.predictions.push_back({id, c.start_seconds, c.compile_seconds, c.move_seconds,
-                                     std::min(c.credit_seconds, c.once_seconds()),
-                                     c.correction * c.transfer_seconds, c.correction * c.kernel_seconds,
-                                     c.share, std::string{c.excluded}});
+    placement.predictions.push_back(
+        {id, c.start_seconds, c.compile_seconds, c.move_seconds,
+         std::min(c.credit_seconds, c.once_seconds()), c.correction * c.transfer_seconds,
+         c.correction * c.kernel_seconds, c.share, std::string{c.excluded}});
     if (c.share > 0) placement.chosen.push_back(id);
   }
   return placement;
@@ -49,17 +50,21 @@ Placement explain(std::string_view op, std::span<const Candidate> candidates, co
 
 std::string to_string(const Placement& placement) {
   constexpr std::string_view row = "  {:<10}{:>10}{:>10}{:>10}{:>10}{:>10}{:>10}{:>10}{}{}\n";
-  std::string text = fmt::format("{}, {}:\n", placement.op,
-                                 placement.calibrated ? "predicted from the machine's profile"
-                                                      : "predicted from estimates; 'heddle calibrate' measures");
-  text += fmt::format(row, "device", "start", "compile", "move", "transfer", "kernel", "total", "credit", "", "");
+  std::string text =
+      fmt::format("{}, {}:\n", placement.op,
+                  placement.calibrated ? "predicted from the machine's profile"
+                                       : "predicted from estimates; 'heddle calibrate' measures");
+  text += fmt::format(row, "device", "start", "compile", "move", "transfer", "kernel", "total",
+                      "credit", "", "");
   for (const Prediction& p : placement.predictions) {
     const auto shown = [](double seconds) { return seconds > 0 ? format_seconds(seconds) : "-"; };
     const std::string note = p.share > 0 ? fmt::format("<- {:.0f}%", 100 * p.share) : p.excluded;
-    text += fmt::format(row, p.device, shown(p.start), shown(p.compile), shown(p.move), shown(p.transfer),
-                        shown(p.kernel), shown(p.total()), shown(p.credit), note.empty() ? "" : "  ", note);
+    text += fmt::format(row, p.device, shown(p.start), shown(p.compile), shown(p.move),
+                        shown(p.transfer), shown(p.kernel), shown(p.total()), shown(p.credit),
+                        note.empty() ? "" : "  ", note);
   }
-  return text + fmt::format("  chosen: {}: {}", fmt::join(placement.chosen, ", "), placement.reason);
+  return text +
+         fmt::format("  chosen: {}: {}", fmt::join(placement.chosen, ", "), placement.reason);
 }
 
 }  // namespace heddle

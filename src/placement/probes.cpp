@@ -7,10 +7,12 @@ template <int Side>
 Op filter(std::int64_t side, const Operands& get) {
   static const auto* const pipeline =
       new auto(Pipeline{}.correlate(Kernel{Side, Side, [] {
-        std::vector<float> weights(Side * Side);
-        for (int i = 0; i < Side * Side; ++i) weights[i] = 1.0F / static_cast<float>(Side * Side + i);
-        return weights;
-      }()}));
+                                             std::vector<float> weights(Side * Side);
+                                             for (int i = 0; i < Side * Side; ++i)
+                                               weights[i] =
+                                                   1.0F / static_cast<float>(Side * Side + i);
+                                             return weights;
+                                           }()}));
   return make_filter(*pipeline, get(Pool::numbers, DType::f32, {side, side}, 0),
                      get(Pool::output, DType::f32, {side, side}, 0));
 }
@@ -23,23 +25,30 @@ Op gemm(std::int64_t side, const Operands& get) {
 }
 
 Op gemv(std::int64_t side, const Operands& get) {
-  return make_gemv(get(Pool::numbers, DType::f32, {side, side}, 0), get(Pool::numbers, DType::f32, {side}, 0),
+  return make_gemv(get(Pool::numbers, DType::f32, {side, side}, 0),
+                   get(Pool::numbers, DType::f32, {side}, 0),
                    get(Pool::output, DType::f32, {side}, 0), {});
 }
 
 Op add(std::int64_t count, const Operands& get) {
   return make_map(Elementwise::add, get(Pool::numbers, DType::f32, {count}, 0),
-                  get(Pool::numbers, DType::f32, {count}, 1), get(Pool::output, DType::f32, {count}, 0), 1);
+                  get(Pool::numbers, DType::f32, {count}, 1),
+                  get(Pool::output, DType::f32, {count}, 0), 1);
 }
 
 Op dot(std::int64_t count, const Operands& get) {
   return make_reduce(Reduction::dot, get(Pool::numbers, DType::f32, {count}, 0),
-                     get(Pool::numbers, DType::f32, {count}, 1), get(Pool::output, DType::f32, {1}, 0));
+                     get(Pool::numbers, DType::f32, {count}, 1),
+                     get(Pool::output, DType::f32, {1}, 0));
 }
 
 template <bool Pairs>
 Op sort(std::int64_t count, const Operands& get) {
-  SortOp op{get(Pool::bits, DType::u32, {count}, 0), {}, get(Pool::output, DType::u32, {count}, 0), {}, {}};
+  SortOp op{get(Pool::bits, DType::u32, {count}, 0),
+            {},
+            get(Pool::output, DType::u32, {count}, 0),
+            {},
+            {}};
   if (Pairs) {
     op.values = get(Pool::numbers, DType::u32, {count}, 0);
     op.sorted_values = get(Pool::output, DType::u32, {count}, 1);
@@ -48,12 +57,16 @@ Op sort(std::int64_t count, const Operands& get) {
 }
 
 Op scan(std::int64_t count, const Operands& get) {
-  return ScanOp{get(Pool::bits, DType::u32, {count}, 0), get(Pool::output, DType::u32, {count}, 0), {}, false};
+  return ScanOp{get(Pool::bits, DType::u32, {count}, 0),
+                get(Pool::output, DType::u32, {count}, 0),
+                {},
+                false};
 }
 
 Op search(std::int64_t count, const Operands& get) {
   return SearchOp{SearchOp::Kind::lower, get(Pool::sorted_bits, DType::u32, {sorted_count}, 0),
-                  get(Pool::bits, DType::u32, {count}, 0), get(Pool::output, DType::u32, {count}, 0)};
+                  get(Pool::bits, DType::u32, {count}, 0),
+                  get(Pool::output, DType::u32, {count}, 0)};
 }
 
 constexpr std::array all{
@@ -66,7 +79,8 @@ constexpr std::array all{
     Probe{Task::scan, "scan", "a scan of u32", false, 1 << 24, scan},
     Probe{Task::search, "bounds", "u32 queries among 2^20 keys", false, 1 << 22, search},
     Probe{Task::sort_keys, "sort", "a sort of u32 keys", false, 1 << 24, sort<false>},
-    Probe{Task::sort_pairs, "sort-pairs", "a sort of u32 keys with values", false, 1 << 24, sort<true>},
+    Probe{Task::sort_pairs, "sort-pairs", "a sort of u32 keys with values", false, 1 << 24,
+          sort<true>},
     Probe{Task::gemm_f64, "gemm-f64", "an f64 matrix product", true, 2048, gemm<DType::f64>},
 };
 

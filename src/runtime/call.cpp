@@ -113,7 +113,8 @@ std::vector<Span> Event::spans() const {
   const auto add = [&](const Trace& part, std::string_view id) {
     if (!part.on_device.empty() && call_->track().origin.inherited())
       fail_device("{}: its times cannot be read in a forked child", id);
-    for (const Span& span : part.on_host) spans.push_back({span.phase, span.start, span.seconds, id});
+    for (const Span& span : part.on_host)
+      spans.push_back({span.phase, span.start, span.seconds, id});
     for (const auto& [phase, interval] : part.on_device) {
       const auto [start, seconds] = interval->times();
       spans.push_back({phase, start, seconds, id});

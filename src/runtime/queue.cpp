@@ -29,7 +29,8 @@ Queue::Queue(std::string_view device, QueueOptions options)
     : state_(std::make_unique<detail::QueueState>(policy_named(device), options)) {}
 
 Queue::Queue(const Device& device, QueueOptions options)
-    : state_(std::make_unique<detail::QueueState>(Policy{placement::Mode::listed, {&device.backend()}}, options)) {}
+    : state_(std::make_unique<detail::QueueState>(
+          Policy{placement::Mode::listed, {&device.backend()}}, options)) {}
 
 Queue::Queue(Queue&& other) noexcept = default;
 Queue& Queue::operator=(Queue&& other) noexcept = default;
@@ -41,7 +42,9 @@ void Queue::wait_for(const Event& event) { state_->wait_for(event); }
 
 Sequence Queue::record(const std::function<void()>& calls) { return state_->record(calls); }
 
-std::vector<Placement> Queue::explain(const std::function<void()>& calls) { return state_->explain(calls); }
+std::vector<Placement> Queue::explain(const std::function<void()>& calls) {
+  return state_->explain(calls);
+}
 
 Event Queue::replay(const Sequence& sequence) { return state_->replay(sequence.recording_); }
 

@@ -10,7 +10,8 @@
 
 namespace heddle::detail {
 
-QueueState::QueueState(Policy policy, QueueOptions options) : policy_(std::move(policy)), options_(options) {
+QueueState::QueueState(Policy policy, QueueOptions options)
+    : policy_(std::move(policy)), options_(options) {
   // Named devices start now, so that one which cannot fails here.
   if (!policy_.listed.empty()) enter(is_pinned() ? *policy_.listed[0] : cpu_backend());
 }
@@ -33,8 +34,8 @@ Backend* QueueState::required_device(const Op& op) const {
     }
     for (const ConstView* view : views) {
       if (const Backend* other = view ? holder_of(*view) : nullptr; other && other != &backend) {
-        fail_input("{}: it runs on {}, but an array is on {}; copy that first", name_of(op), info.id,
-                   other->info().id);
+        fail_input("{}: it runs on {}, but an array is on {}; copy that first", name_of(op),
+                   info.id, other->info().id);
       }
     }
     if (!info.has_f64 && needs_f64(op)) {
@@ -46,7 +47,8 @@ Backend* QueueState::required_device(const Op& op) const {
     for (const Backend* backend : listed) require_fit(*backend);
     return is_pinned() ? listed[0] : nullptr;
   }
-  Backend* const required = holder ? holder : (needed.empty() ? nullptr : &Device{needed}.backend());
+  Backend* const required =
+      holder ? holder : (needed.empty() ? nullptr : &Device{needed}.backend());
   if (required) require_fit(*required);
   return required;
 }
@@ -57,9 +59,9 @@ Backend& QueueState::place(const Op& op) const {
 }
 
 void QueueState::settle_roaming_arrays(Op& op) {
-  Backend* target = nullptr;
+  Backend* target = only_moves_data(op) ? nullptr : required_device(op);
   bool is_chosen = false;
-  if (!only_moves_data(op) && !(target = required_device(op))) {
+  if (!only_moves_data(op) && !target) {
     // A list shares host data.
     target = policy_.listed.empty() ? &Advisor::instance().home_for(op, policy_) : &cpu_backend();
     is_chosen = target != &cpu_backend();
@@ -67,7 +69,9 @@ void QueueState::settle_roaming_arrays(Op& op) {
   const Op given = op;
   try {
     settle_arrays(op, target,
-                  {[&](const View& from, const View& to) { return submit(CopyOp{from, to}); },
+                  {[&](const View& from, const View& to) {
+                     return submit(CopyOp{from, to});
+                   },
                    [&](const Event& event) { wait_for(event); }});
   } catch (const driver::OutOfMemory& error) {
     if (!is_chosen) throw;
@@ -165,8 +169,9 @@ Sequence QueueState::record(const std::function<void()>& calls) {
 Event QueueState::replay(const std::shared_ptr<const Recording>& recording) {
   const auto& ops = recording->ops;
   Backend* const first = ops.empty() ? nullptr : &place(ops.front());
-  const bool one_device =
-      first && std::ranges::all_of(ops, [&](const Op& op) { return &place(op) == first && !has_roaming(op); });
+  const bool one_device = first && std::ranges::all_of(ops, [&](const Op& op) {
+                            return &place(op) == first && !has_roaming(op);
+                          });
   if (one_device && !recording_) {
     enter(*first).replay(recording, fault_);
   } else {
@@ -190,7 +195,8 @@ std::vector<Placement> QueueState::explain(const std::function<void()>& calls) {
   for (const Op& op : ops) {
     if (only_moves_data(op)) continue;
     Backend* const required = required_device(op);
-    placements.push_back(Advisor::instance().explain(op, required ? Policy{placement::Mode::listed, {required}} : policy_));
+    placements.push_back(Advisor::instance().explain(
+        op, required ? Policy{placement::Mode::listed, {required}} : policy_));
   }
   return placements;
 }

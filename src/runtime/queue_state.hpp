@@ -24,8 +24,8 @@ class QueueState {
 
  private:
   [[nodiscard]] bool is_pinned() const noexcept { return policy_.listed.size() == 1; }
-  /// The device that the queue's name, the op's arrays or its engine call for. Null where there is a
-  /// choice. Throws if they do not fit each other.
+  /// The device that the queue's name, the op's arrays or its engine call for. Null where there is
+  /// a choice. Throws if they do not fit each other.
   [[nodiscard]] Backend* required_device(const Op& op) const;
   /// Where there is a choice, the CPU's lane makes it.
   [[nodiscard]] Backend& place(const Op& op) const;

@@ -25,7 +25,9 @@ detail::Backend& reference_backend() {
     info.name = "Scalar double-precision reference";
     info.version = version();
     info.same_bits = false;
-    const auto filter = [](const FilterOp& op) { reference::filter(op.pipeline, op.input, op.output); };
+    const auto filter = [](const FilterOp& op) {
+      reference::filter(op.pipeline, op.input, op.output);
+    };
     return new HostBackend{std::move(info),
                            {filter, reference::map, reference::reduce, reference::gemm,
                             reference::sort, reference::scan, reference::search, /*quick_work=*/0}};
@@ -35,7 +37,8 @@ detail::Backend& reference_backend() {
 
 std::vector<Platform> load_driver(const std::string& api, const std::string& title) {
   constexpr std::int64_t unlimited = std::int64_t{1} << 40;
-  const std::int64_t most_bytes = os::whole_number("HEDDLE_DEVICE_MEMORY", unlimited).value_or(unlimited) << 20;
+  const std::int64_t most_bytes =
+      os::whole_number("HEDDLE_DEVICE_MEMORY", unlimited).value_or(unlimited) << 20;
   std::vector<driver::PlatformEntry> entries;
   try {
     reinterpret_cast<driver::ListPlatforms*>(os::plugin_symbol(api, "heddle_list_platforms"))(
@@ -74,7 +77,9 @@ const Driver& loaded_driver() {
   return *loaded;
 }
 
-const Driver& driver_of(std::string_view id) { return id.starts_with("cuda") ? loaded_driver<0>() : loaded_driver<1>(); }
+const Driver& driver_of(std::string_view id) {
+  return id.starts_with("cuda") ? loaded_driver<0>() : loaded_driver<1>();
+}
 
 detail::Backend& find_gpu(std::string_view id, const std::vector<Platform>& candidates,
                           std::size_t index) {
@@ -99,8 +104,10 @@ detail::Backend& find_backend(std::string_view id) {
   if (failure == std::errc{} && end == number.data() + number.size()) {
     if (std::ranges::count(gpu_apis, api) > 0) return find_gpu(id, platforms(api), index);
   }
-  fail_input("unknown device '{}': use cpu, cuda[:N], opencl[:N] or reference; a queue also takes auto, all or a list",
-             id);
+  fail_input(
+      "unknown device '{}': use cpu, cuda[:N], opencl[:N] or reference; a queue also takes auto, "
+      "all or a list",
+      id);
 }
 
 }  // namespace
@@ -130,7 +137,8 @@ const DeviceInfo& Device::info() const noexcept { return backend_->info(); }
 std::vector<Platform> platforms() {
   std::vector<Platform> all{
       {"host", "Host", std::string{version()}, "", {Device{"cpu"}, Device{"reference"}}}};
-  for (const std::string_view api : gpu_apis) std::ranges::copy(platforms(api), std::back_inserter(all));
+  for (const std::string_view api : gpu_apis)
+    std::ranges::copy(platforms(api), std::back_inserter(all));
   return all;
 }
 
@@ -151,7 +159,8 @@ std::vector<Device> devices_named(std::string_view list) {
     end = std::min(list.find(',', first), list.size());
     const std::size_t start = std::min(list.find_first_not_of(' ', first), end);
     const Device device{list.substr(start, end - start)};
-    if (std::ranges::count(named, device) > 0) fail_input("the list '{}' names {} twice", list, device.id());
+    if (std::ranges::count(named, device) > 0)
+      fail_input("the list '{}' names {} twice", list, device.id());
     named.push_back(device);
   }
   return named;

@@ -40,9 +40,13 @@ RoamingMemory& memory_of(const ConstView& view) {
 /// Whether the op writes all of the array and reads none of it.
 bool is_replaced(const Op& op, const RoamingMemory& memory) {
   const auto [outputs, inputs] = views_of(op);
-  const auto is_in = [&](const ConstView* view) { return view && view->location().memory.get() == &memory; };
+  const auto is_in = [&](const ConstView* view) {
+    return view && view->location().memory.get() == &memory;
+  };
   return !reads_output(op) && std::ranges::none_of(inputs, is_in) &&
-         std::ranges::any_of(outputs, [&](const ConstView* view) { return is_in(view) && view->bytes() == memory.bytes; });
+         std::ranges::any_of(outputs, [&](const ConstView* view) {
+           return is_in(view) && view->bytes() == memory.bytes;
+         });
 }
 
 }  // namespace
@@ -52,7 +56,8 @@ bool is_roaming(const ConstView& view) noexcept {
 }
 
 bool has_roaming(const Op& op) noexcept {
-  return std::ranges::any_of(views_of(op).all(), [](const ConstView* view) { return view && is_roaming(*view); });
+  return std::ranges::any_of(views_of(op).all(),
+                             [](const ConstView* view) { return view && is_roaming(*view); });
 }
 
 detail::Backend* whereabouts(const ConstView& view) {
@@ -69,7 +74,8 @@ void for_each_move(const Op& op, const detail::Backend* target,
     if (!view || !is_roaming(*view) || std::ranges::count(seen, &memory_of(*view)) > 0) continue;
     const RoamingMemory& memory = *(seen[count++] = &memory_of(*view));
     const detail::Backend* holder = whereabouts(*view);
-    if (holder && holder != target && !is_replaced(op, memory)) visit(*holder, static_cast<double>(memory.bytes));
+    if (holder && holder != target && !is_replaced(op, memory))
+      visit(*holder, static_cast<double>(memory.bytes));
   }
 }
 
@@ -80,7 +86,8 @@ void settle_arrays(Op& op, detail::Backend* target, const Mover& mover) {
     RoamingMemory& memory = memory_of(*view);
     const std::scoped_lock lock{memory.mutex};
     memory.check_arrival();
-    detail::Backend* const wanted = target ? target : (memory.holder ? memory.holder : &cpu_backend());
+    detail::Backend* const wanted =
+        target ? target : (memory.holder ? memory.holder : &cpu_backend());
     if (memory.arrival && memory.holder != wanted) {
       memory.arrival->call()->finish();
       memory.check_arrival();
@@ -103,7 +110,8 @@ void settle_arrays(Op& op, detail::Backend* target, const Mover& mover) {
 }
 
 View allocate_roaming(DType dtype, const Shape& shape) {
-  return detail::dense_view(std::make_shared<RoamingMemory>(shape.size() * size_of(dtype)), nullptr, dtype, shape);
+  return detail::dense_view(std::make_shared<RoamingMemory>(shape.size() * size_of(dtype)), nullptr,
+                            dtype, shape);
 }
 
 Device device_of(const ConstView& view) {

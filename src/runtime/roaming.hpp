@@ -24,7 +24,8 @@ struct Mover {
 };
 
 /// Moves the op's roaming arrays to `target`, and replaces their views by ones of the memory there.
-/// Without a target, an array that has been written stays where it is, and another goes to the host.
+/// Without a target, an array that has been written stays where it is, and another goes to the
+/// host.
 void settle_arrays(Op& op, detail::Backend* target, const Mover& mover);
 
 }  // namespace heddle

@@ -36,7 +36,8 @@ Roster::Roster() {
   seat_for(cpu_backend().info());
   if (const auto stored = placement::load_profile(cpu_backend().info())) adopt(*stored);
   for (const std::string_view api : gpu_apis) {
-    if (const auto info = std::ranges::count(listed_, api) > 0 ? std::nullopt : guess(api)) seat_for(*info);
+    if (const auto info = std::ranges::count(listed_, api) > 0 ? std::nullopt : guess(api))
+      seat_for(*info);
   }
 }
 
@@ -84,7 +85,8 @@ void Roster::update() {
     taken_in_[i] = true;
     if (!take_in(gpu_apis[i], *loaded)) continue;
     if (std::ranges::count(listed_, gpu_apis[i]) == 0) listed_.emplace_back(gpu_apis[i]);
-    std::exchange(calibrated_, false) ? void(placement::store_profile(profile())) : store_estimates(profile());
+    std::exchange(calibrated_, false) ? void(placement::store_profile(profile()))
+                                      : store_estimates(profile());
   }
 }
 

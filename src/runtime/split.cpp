@@ -22,8 +22,11 @@ std::vector<Rows> ranges_for(std::int64_t extent, std::span<const double> shares
   double sum = 0;
   for (std::int64_t later = std::ssize(shares) - 1; const double share : shares) {
     sum += share;
-    const std::int64_t wanted = std::llround(sum * static_cast<double>(extent) / static_cast<double>(unit));
-    const std::int64_t end = later == 0 ? extent : std::clamp(wanted * unit, first + unit, (extent / unit - later) * unit);
+    const std::int64_t wanted =
+        std::llround(sum * static_cast<double>(extent) / static_cast<double>(unit));
+    const std::int64_t end =
+        later == 0 ? extent
+                   : std::clamp(wanted * unit, first + unit, (extent / unit - later) * unit);
     ranges.push_back({first, end - first});
     first = end;
     --later;
@@ -61,16 +64,20 @@ View partial_results(DType dtype, std::size_t count) {
   return column(allocate(dtype, {static_cast<std::int64_t>(count), 128}), 0);
 }
 
-void run_reduction(const ReduceOp& op, std::vector<Op>& parts, const RunParts& run_parts, Executor& cpu) {
+void run_reduction(const ReduceOp& op, std::vector<Op>& parts, const RunParts& run_parts,
+                   Executor& cpu) {
   const View partial = partial_results(op.x.dtype(), parts.size());
-  for (std::int64_t i = 0; Op& part : parts) std::get<ReduceOp>(part).output = partial.slice(0, i++, 1);
+  for (std::int64_t i = 0; Op & part : parts)
+    std::get<ReduceOp>(part).output = partial.slice(0, i++, 1);
   run_parts(parts);
-  cpu.run(make_reduce(op.kind == Reduction::dot ? Reduction::sum : op.kind, partial, {}, op.output), nullptr);
+  cpu.run(make_reduce(op.kind == Reduction::dot ? Reduction::sum : op.kind, partial, {}, op.output),
+          nullptr);
 }
 
 void run_scan(const ScanOp& op, std::vector<Op>& parts, const RunParts& run_parts) {
   const View totals = partial_results(op.input.dtype(), parts.size());
-  for (std::int64_t i = 0; Op& part : parts) std::get<ScanOp>(part).total = totals.slice(0, i++, 1);
+  for (std::int64_t i = 0; Op & part : parts)
+    std::get<ScanOp>(part).total = totals.slice(0, i++, 1);
   run_parts(parts);
   const View carry = totals.slice(0, 0, 1);
   for (std::size_t i = 1; i < parts.size(); ++i) {
@@ -88,18 +95,21 @@ void run_bounds(const SearchOp& op, std::vector<Op>& parts, const RunParts& run_
   run_parts(parts);
   for (std::size_t i = 1; i < parts.size(); ++i) {
     for (std::int64_t row = 0; row < 3; ++row)
-      add_to(column(op.output.transposed(), row), column(std::get<SearchOp>(parts[i]).output.transposed(), row));
+      add_to(column(op.output.transposed(), row),
+             column(std::get<SearchOp>(parts[i]).output.transposed(), row));
   }
 }
 
 }  // namespace
 
-void run_split(const Op& op, std::span<const double> shares, const RunParts& run_parts, Executor& cpu) {
+void run_split(const Op& op, std::span<const double> shares, const RunParts& run_parts,
+               Executor& cpu) {
   if (const auto* sort = std::get_if<SortOp>(&op)) return split_sort(*sort, shares, run_parts);
   const auto* reduction = std::get_if<ReduceOp>(&op);
   const Op safe = reduction ? op : with_safe_inputs(op, host_stager());
   std::vector<Op> parts;
-  for (const Rows range : ranges_for(divisible_extent(op), shares)) parts.push_back(part_of(safe, range));
+  for (const Rows range : ranges_for(divisible_extent(op), shares))
+    parts.push_back(part_of(safe, range));
   if (reduction) return run_reduction(*reduction, parts, run_parts, cpu);
   if (const auto* scan = std::get_if<ScanOp>(&op)) return run_scan(*scan, parts, run_parts);
   if (const auto* search = std::get_if<SearchOp>(&op); search && !search->queries)

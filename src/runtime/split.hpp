@@ -12,7 +12,8 @@ namespace heddle {
 using RunParts = std::function<void(std::span<const Op>)>;
 
 /// The shares add up to 1, and are no more in number than divisible_extent(op).
-void run_split(const Op& op, std::span<const double> shares, const RunParts& run_parts, Executor& cpu);
+void run_split(const Op& op, std::span<const double> shares, const RunParts& run_parts,
+               Executor& cpu);
 
 /// The same for a sort, by ranges of keys.
 void split_sort(const SortOp& op, std::span<const double> shares, const RunParts& run_parts);

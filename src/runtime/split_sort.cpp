@@ -13,7 +13,8 @@ namespace {
 
 /// Fills `keys`, and `values` if the op has any. Gives where each device's records end.
 template <class Bits, bool Floating>
-std::vector<std::int64_t> deal(const SortOp& op, std::span<const double> shares, const View& keys, const View& values) {
+std::vector<std::int64_t> deal(const SortOp& op, std::span<const double> shares, const View& keys,
+                               const View& values) {
   const KeyOrder order{op.keys.dtype(), op.options};
   const std::int64_t count = op.count();
   const auto key_at = [first = op.keys.data(), step = op.keys.strides()[0]](std::int64_t i) {
@@ -24,11 +25,13 @@ std::vector<std::int64_t> deal(const SortOp& op, std::span<const double> shares,
   std::vector<Bits> sample(std::min<std::int64_t>(count, 4096));
   const std::int64_t gap = count / std::ssize(sample);
   // Irregular steps, so that no period in the keys can mislead them.
-  for (std::int64_t i = 0; i < std::ssize(sample); ++i) sample[i] = order.rank<Floating>(key_at(i * gap + i * i % gap));
+  for (std::int64_t i = 0; i < std::ssize(sample); ++i)
+    sample[i] = order.rank<Floating>(key_at(i * gap + i * i % gap));
   std::ranges::sort(sample);
   std::vector<Bits> limits;
   for (double sum = 0; const double share : shares.first(shares.size() - 1))
-    limits.push_back(sample[static_cast<std::size_t>((sum += share) * static_cast<double>(sample.size() - 1))]);
+    limits.push_back(
+        sample[static_cast<std::size_t>((sum += share) * static_cast<double>(sample.size() - 1))]);
 
   const std::int64_t threads = thread_count();
   std::vector<std::vector<std::int64_t>> places(threads);
@@ -54,7 +57,8 @@ std::vector<std::int64_t> deal(const SortOp& op, std::span<const double> shares,
   const auto deal_with = [&]<class Value>(Value* dealt) {
     const std::byte* const first = op.values ? op.values->data() : nullptr;
     const std::int64_t step = op.values ? op.values->strides()[0] : 0;
-    for_each_key([=, dealt_keys = reinterpret_cast<Bits*>(keys.data())](std::int64_t i, Bits key, std::int64_t place) {
+    for_each_key([=, dealt_keys = reinterpret_cast<Bits*>(keys.data())](std::int64_t i, Bits key,
+                                                                        std::int64_t place) {
       dealt_keys[place] = key;
       auto value = static_cast<Value>(i);
       if (first) std::memcpy(&value, first + i * step, sizeof value);
@@ -62,7 +66,8 @@ std::vector<std::int64_t> deal(const SortOp& op, std::span<const double> shares,
     });
   };
   std::byte* const dealt = op.sorted_values ? values.data() : nullptr;
-  op.value_bytes() == 8 ? deal_with(reinterpret_cast<std::uint64_t*>(dealt)) : deal_with(reinterpret_cast<std::uint32_t*>(dealt));
+  op.value_bytes() == 8 ? deal_with(reinterpret_cast<std::uint64_t*>(dealt))
+                        : deal_with(reinterpret_cast<std::uint32_t*>(dealt));
   return ends;
 }
 
@@ -71,10 +76,12 @@ std::vector<std::int64_t> deal(const SortOp& op, std::span<const double> shares,
 void split_sort(const SortOp& op, std::span<const double> shares, const RunParts& run_parts) {
   const DType dtype = op.keys.dtype();
   const View keys = allocate(dtype, op.keys.shape());
-  const View values = op.sorted_values ? allocate(op.sorted_values->dtype(), op.keys.shape()) : View{};
-  const auto dealer = size_of(dtype) == 4
-                          ? (is_floating(dtype) ? deal<std::uint32_t, true> : deal<std::uint32_t, false>)
-                          : (is_floating(dtype) ? deal<std::uint64_t, true> : deal<std::uint64_t, false>);
+  const View values =
+      op.sorted_values ? allocate(op.sorted_values->dtype(), op.keys.shape()) : View{};
+  const auto dealer =
+      size_of(dtype) == 4
+          ? (is_floating(dtype) ? deal<std::uint32_t, true> : deal<std::uint32_t, false>)
+          : (is_floating(dtype) ? deal<std::uint64_t, true> : deal<std::uint64_t, false>);
   const std::vector<std::int64_t> ends = dealer(op, shares, keys, values);
 
   // An input that is also an output is left whole until every device has succeeded.

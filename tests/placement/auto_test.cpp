@@ -13,15 +13,17 @@ using placement::Task;
 
 class Auto : public OnEachDevice {
  protected:
-  /// By this profile the CPU takes a second for each byte, unless `cpu_rate` says otherwise, and the
-  /// device takes no time but for transfers.
+  /// By this profile the CPU takes a second for each byte, unless `cpu_rate` says otherwise, and
+  /// the device takes no time but for transfers.
   static void mislead(double link_rate, double cpu_rate = 1) {
     placement::Profile profile{{}, {"cuda", "opencl"}, true};
     for (const Device& present : devices()) {
       if (present.id() == "reference") continue;
-      placement::DeviceProfile& invented = profile.devices.emplace_back(placement::estimate(present.info()));
+      placement::DeviceProfile& invented =
+          profile.devices.emplace_back(placement::estimate(present.info()));
       invented.start_seconds = invented.compile_seconds = invented.staging_seconds = 0;
-      invented.curves.fill(Curve::line(0, present == device() ? 1e15 : (invented.is_cpu() ? cpu_rate : 1e-9)));
+      invented.curves.fill(
+          Curve::line(0, present == device() ? 1e15 : (invented.is_cpu() ? cpu_rate : 1e-9)));
       if (present != device()) continue;
       invented.info.shares_host_memory = false;
       invented.info.hardware = "a card of its own";
@@ -56,7 +58,8 @@ TEST_P(Auto, LearnsThatADeviceIsSlowerThanPredicted) {
   mislead(1e17, 0.7e15);
   EXPECT_EQ(add(queue_, x_, x_, sums_).device(), device());
   bool came_back = false;
-  for (int call = 0; call < 5; ++call) came_back |= add(queue_, x_, x_, sums_).device().id() == "cpu";
+  for (int call = 0; call < 5; ++call)
+    came_back |= add(queue_, x_, x_, sums_).device().id() == "cpu";
   EXPECT_TRUE(came_back);
 }
 
@@ -76,7 +79,9 @@ TEST_P(Auto, MovesRoamingArraysOnceThatHasPaidAndLeavesThemThere) {
   EXPECT_EQ(array.device(), device());
   other.replay(other.record([&] { add(other, array, array, sums_); })).wait();
   EXPECT_EQ(array.device().id(), "cpu");
-  const auto at = [](const View& host, int i) { return reinterpret_cast<const float*>(host.data())[i]; };
+  const auto at = [](const View& host, int i) {
+    return reinterpret_cast<const float*>(host.data())[i];
+  };
   EXPECT_EQ(at(sums_, 49'999), 16 * at(x_, 49'999));
   EXPECT_EQ(at(sums_, 50'000), 8 * at(x_, 50'000));
 }

@@ -1,7 +1,6 @@
+import heddle
 import numpy as np
 import pytest
-
-import heddle
 
 
 def test_explain_predicts_and_computes_nothing():

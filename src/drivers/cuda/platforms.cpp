@@ -26,7 +26,8 @@ driver::DeviceEntry describe(int index, const std::string& driver_version) {
                              attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR),
                              attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR));
   info.driver_version = driver_version;
-  info.hardware = fmt::format("{:02x}", fmt::join(std::bit_cast<std::array<std::uint8_t, 16>>(uuid), ""));
+  info.hardware =
+      fmt::format("{:02x}", fmt::join(std::bit_cast<std::array<std::uint8_t, 16>>(uuid), ""));
   info.memory_bytes = static_cast<std::int64_t>(memory);
   info.local_memory_bytes =
       attribute(device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);

@@ -41,7 +41,8 @@ driver::DeviceEntry describe(cl_device_id device) {
   info.driver_version = device_info<std::string>(device, CL_DRIVER_VERSION);
   if (std::array<std::uint8_t, 16> uuid{}; info.kind == "cpu") {
     info.hardware = "host";
-  } else if (clGetDeviceInfo(device, CL_DEVICE_UUID_KHR, uuid.size(), uuid.data(), nullptr) == CL_SUCCESS) {
+  } else if (clGetDeviceInfo(device, CL_DEVICE_UUID_KHR, uuid.size(), uuid.data(), nullptr) ==
+             CL_SUCCESS) {
     info.hardware = fmt::format("{:02x}", fmt::join(uuid, ""));
   }
   info.memory_bytes =

@@ -59,7 +59,8 @@ class Stream final : public driver::Stream {
         queue_(device.create("make a queue", clCreateCommandQueue, device.context.get(),
                              device.device, CL_QUEUE_PROFILING_ENABLE)) {
     auto* const platform = device_info<cl_platform_id>(device.device, CL_DEVICE_PLATFORM);
-    if (query<std::string>(clGetPlatformInfo, platform, CL_PLATFORM_NAME) == "Portable Computing Language")
+    if (query<std::string>(clGetPlatformInfo, platform, CL_PLATFORM_NAME) ==
+        "Portable Computing Language")
       guard_.emplace(queue_.get());
   }
 
@@ -94,7 +95,9 @@ class Stream final : public driver::Stream {
           device_.id, action);
     const auto local = static_cast<std::size_t>(launch.threads);
     const std::size_t global = local * launch.groups;
-    const auto start = [&] { enqueue(action, clEnqueueNDRangeKernel, kernel.kernel.get(), 1, nullptr, &global, &local); };
+    const auto start = [&] {
+      enqueue(action, clEnqueueNDRangeKernel, kernel.kernel.get(), 1, nullptr, &global, &local);
+    };
     guard_ ? guard_->launch(global > kernel.widest_grid, std::cref(start)) : start();
     kernel.widest_grid = std::max(kernel.widest_grid, global);
   }
