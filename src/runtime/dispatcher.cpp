@@ -8,8 +8,20 @@
 #include "runtime/split.hpp"
 
 namespace heddle {
+namespace {
 
 using placement::Mode;
+
+/// No driver starts within a program's first few milliseconds of work, so a short program need not
+/// even read the profile.
+bool is_too_early(const Op& op) {
+  constexpr double least_work = 5e8;
+  static std::atomic<double> work_so_far = 0;
+  return work_so_far < least_work && std::ranges::none_of(gpu_apis, loaded_platforms) &&
+         (work_so_far += work_of(op)) < least_work;
+}
+
+}  // namespace
 
 Dispatcher::Dispatcher(Policy policy)
     : policy_(std::move(policy)), cpu_(cpu_backend().make_executor()) {
@@ -114,7 +126,7 @@ bool Dispatcher::set_failed_aside(const Op& op) {
 }
 
 void Dispatcher::run(const Op& op, Trace* trace) {
-  if (only_moves_data(op) || is_quick(op)) {
+  if (only_moves_data(op) || is_quick(op) || (policy_.mode == Mode::fastest && is_too_early(op))) {
     note_worker(cpu_backend());
     return cpu_->run(op, trace);
   }

@@ -1,6 +1,7 @@
 #include "runtime/split.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstring>
 
@@ -14,9 +15,12 @@
 namespace heddle {
 namespace {
 
-/// None is empty. Long ones start on multiples of 16, which keeps their alignment.
+/// None is empty. Long ones start on round numbers, which keeps their alignment and their tiles
+/// whole.
 std::vector<Rows> ranges_for(std::int64_t extent, std::span<const double> shares) {
-  const std::int64_t unit = extent >= 256 * std::ssize(shares) ? 16 : 1;
+  const double shortest = std::ranges::min(shares) * static_cast<double>(extent);
+  const auto unit = static_cast<std::int64_t>(
+      std::bit_floor(static_cast<unsigned>(std::clamp(shortest / 2, 1.0, 128.0))));
   std::vector<Rows> ranges;
   std::int64_t first = 0;
   double sum = 0;
