@@ -1,8 +1,10 @@
 // "auto" on real devices, misled by invented profiles so that it has reason to leave the CPU.
 #include <gmock/gmock.h>
 
+#include "core/os.hpp"
 #include "core/strided.hpp"
 #include "runtime/advisor.hpp"
+#include "runtime/registry.hpp"
 #include "support/numeric_cases.hpp"
 
 namespace heddle::test {
@@ -11,24 +13,28 @@ namespace {
 using placement::Curve;
 using placement::Task;
 
+/// By this the favourite takes no time but for transfers. The rates are in bytes a second.
+placement::Profile misleading_profile(const Device& favourite, double link_rate, double cpu_rate) {
+  placement::Profile profile{{}, {"cuda", "opencl"}, true};
+  for (const Device& present : devices()) {
+    if (present.id() == "reference") continue;
+    auto& invented = profile.devices.emplace_back(placement::estimate(present.info()));
+    invented.start_seconds = invented.compile_seconds = invented.staging_seconds = 0;
+    invented.curves.fill(
+        Curve::line(0, present == favourite ? 1e15 : (invented.is_cpu() ? cpu_rate : 1e-9)));
+    if (present != favourite) continue;
+    invented.info.shares_host_memory = false;
+    invented[Task::upload] = invented[Task::download] = Curve::line(0, link_rate);
+  }
+  return profile;
+}
+
 class Auto : public OnEachDevice {
  protected:
-  /// By this profile the CPU takes a second for each byte, unless `cpu_rate` says otherwise, and
-  /// the device takes no time but for transfers.
   static void mislead(double link_rate, double cpu_rate = 1) {
-    placement::Profile profile{{}, {"cuda", "opencl"}, true};
-    for (const Device& present : devices()) {
-      if (present.id() == "reference") continue;
-      placement::DeviceProfile& invented =
-          profile.devices.emplace_back(placement::estimate(present.info()));
-      invented.start_seconds = invented.compile_seconds = invented.staging_seconds = 0;
-      invented.curves.fill(
-          Curve::line(0, present == device() ? 1e15 : (invented.is_cpu() ? cpu_rate : 1e-9)));
-      if (present != device()) continue;
-      invented.info.shares_host_memory = false;
-      invented.info.hardware = "a card of its own";
-      invented[Task::upload] = invented[Task::download] = Curve::line(0, link_rate);
-    }
+    placement::Profile profile = misleading_profile(device(), link_rate, cpu_rate);
+    // So that one under OpenCL is not left out for being the card of CUDA.
+    for (auto& invented : profile.devices) invented.info.hardware = invented.info.id;
     Advisor::instance().adopt(profile);
   }
 
@@ -120,6 +126,41 @@ TEST_P(Auto, FinishesElsewhereWhatADeviceHasNoRoomFor) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, Auto, testing::ValuesIn(gpu_ids()), device_label);
+
+/// Exits with 0 if a loop stays on the CPU for a while without a driver, and then moves.
+void loop_until_moved() {
+  Dice dice{1};
+  const View x = random_numbers(DType::f32, {1'000'000}, dice);
+  const View sums = allocate(DType::f32, x.shape());
+  Queue queue{"auto"};
+  int calls = 0;
+  for (; calls < 100'000 && add(queue, x, x, sums).device().id() == "cpu"; ++calls) {
+    if (std::ranges::any_of(gpu_apis, loaded_platforms)) std::exit(1);
+  }
+  std::exit(calls > 1 && calls < 100'000 && verify(Elementwise::add, x, x, sums).passed() ? 0 : 2);
+}
+
+TEST(ANewProgram, LoadsTheDriverInItsStoredProfileOnceThatHasPaid) {
+  // The program is started again for the last statement, and must not load a driver on its way
+  // there.
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const std::string folder =
+      os::environment("HEDDLE_TEST_STORED")
+          .value_or(fmt::format("{}heddle-profile-{}", testing::TempDir(), os::process_id()));
+  const auto usual = os::environment("HEDDLE_CACHE_DIR");
+  if (!os::environment("HEDDLE_TEST_STORED")) {
+    if (devices().size() == 2) GTEST_SKIP() << "no CUDA or OpenCL device";
+    placement::Profile profile = misleading_profile(devices()[1], 1e15, 10e9);
+    profile.devices[1].start_seconds = 0.05;
+    setenv("HEDDLE_TEST_STORED", folder.c_str(), 1);
+    setenv("HEDDLE_CACHE_DIR", folder.c_str(), 1);
+    ASSERT_TRUE(placement::store_profile(profile));
+  }
+  EXPECT_EXIT(loop_until_moved(), testing::ExitedWithCode(0), "");
+  setenv("HEDDLE_CACHE_DIR", usual.value_or("").c_str(), 1);
+  unsetenv("HEDDLE_TEST_STORED");
+  std::filesystem::remove_all(folder);
+}
 
 }  // namespace
 }  // namespace heddle::test
