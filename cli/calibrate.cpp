@@ -41,16 +41,11 @@ std::vector<Figure> figures_of(const placement::DeviceProfile& device) {
   return figures;
 }
 
-Status run(const CalibrateOptions& options) {
-  const Calibration calibration = run_calibration();
-  if (!calibration.file)
-    refuse("the profile cannot be written in {}; set HEDDLE_CACHE_DIR",
-           cache::folder().value_or("any cache folder").string());
-  for (const auto& [device, problem] : calibration.problems) complain(problem);
-  if (options.json) fmt::print("{}", to_json(calibration));
+namespace {
+
+void print_figures(const Calibration& calibration) {
   bool is_whole = true;
   for (const placement::DeviceProfile& device : calibration.profile.devices) {
-    if (options.json) break;
     fmt::print("{}: {}\n", device.info.id, device.info.name);
     for (const auto& [key, unit, value, measured] : figures_of(device)) {
       fmt::print("  {:<17}{:>10.{}f} {}{}\n", key, value, value < 100 ? 1 : 0, unit,
@@ -60,7 +55,18 @@ Status run(const CalibrateOptions& options) {
   }
   if (!is_whole)
     fmt::print("There was no time to compile what is estimated. Another run will get further.\n");
-  if (!options.json) fmt::print("The profile is {}\n", calibration.file->string());
+  fmt::print("The profile is {}\n", calibration.file->string());
+}
+
+}  // namespace
+
+Status run(const CalibrateOptions& options) {
+  const Calibration calibration = run_calibration();
+  if (!calibration.file)
+    refuse("the profile cannot be written in {}; set HEDDLE_CACHE_DIR",
+           cache::folder().value_or("any cache folder").string());
+  for (const auto& [device, problem] : calibration.problems) complain(problem);
+  options.json ? fmt::print("{}", to_json(calibration)) : print_figures(calibration);
   return calibration.problems.empty() ? Status::done : Status::device_failed;
 }
 

@@ -40,17 +40,14 @@ std::string lines_for(const Report& report, std::size_t index) {
 
 void print_devices(const Report& report) {
   for (const auto& [id, name, roof] : report.devices)
-    fmt::print("{:<10}{}: copies {:.0f} GB/s, peak {:.0f} GFLOP/s\n", id, name,
-               roof.bytes_per_second / 1e9, roof.flops_per_second / 1e9);
+    fmt::print("{:<10}{}: {}\n", id, name, to_string(roof));
 }
 
 void print_changes(const std::vector<Change>& changes) {
   double logarithms = 0;
-  for (const auto& [row, ratio, is_slower] : changes) {
-    logarithms += std::log(ratio);
-    if (is_slower)
-      fmt::print("SLOWER: {}, {}, {} on {} takes {:.2f} times as long\n", row.suite, row.name,
-                 row.size, row.device, ratio);
+  for (const Change& change : changes) {
+    logarithms += std::log(change.ratio);
+    if (change.is_slower) fmt::print("SLOWER: {}\n", to_string(change));
   }
   fmt::print("\nAgainst the baseline: {} slower of {}, at a mean of {:.2f} times its times\n",
              std::ranges::count(changes, true, &Change::is_slower),

@@ -110,11 +110,9 @@ class Page {
         "{} wrong.</p>",
         escaped(report_.heddle), escaped(report_.date), report_.quick ? ", quick run" : "",
         count("verified"), count("skipped"), count("wrong"));
-    for (const auto& [id, name, roof] : report_.devices) {
-      body += fmt::format(
-          "<p>{}{} <span class=soft>copies {:.0f} GB/s, peak {:.0f} GFLOP/s</span></p>", key(id),
-          escaped(name), roof.bytes_per_second / 1e9, roof.flops_per_second / 1e9);
-    }
+    for (const auto& [id, name, roof] : report_.devices)
+      body += fmt::format("<p>{}{} <span class=soft>{}</span></p>", key(id), escaped(name),
+                          to_string(roof));
     body += changes() + roofline();
     for (const Rows& suite : grouped(rows, &Row::suite)) body += section(suite);
     return fmt::format(
@@ -144,12 +142,8 @@ class Page {
   [[nodiscard]] std::string changes() const {
     if (!report_.changes) return "";
     std::string list;
-    for (const auto& [row, ratio, is_slower] : *report_.changes) {
-      if (is_slower) {
-        list += fmt::format("<p class=bad>{}</p>",
-                            escaped(fmt::format("{}, {}, {} on {} takes {:.2f} times as long",
-                                                row.suite, row.name, row.size, row.device, ratio)));
-      }
+    for (const Change& change : *report_.changes) {
+      if (change.is_slower) list += fmt::format("<p class=bad>{}</p>", escaped(to_string(change)));
     }
     return fmt::format("<h2>Against the baseline</h2><p>{} results were compared.{}</p>{}",
                        report_.changes->size(), list.empty() ? " None is slower." : "", list);

@@ -31,6 +31,17 @@ std::optional<Change> compare(const Row& row, const Report& baseline, double tol
   return change.ratio > 0 ? std::optional{change} : std::nullopt;
 }
 
+std::string to_string(const Roof& roof) {
+  return fmt::format("copies {:.0f} GB/s, peak {:.0f} GFLOP/s", roof.bytes_per_second / 1e9,
+                     roof.flops_per_second / 1e9);
+}
+
+std::string to_string(const Change& change) {
+  const Row& row = change.row;
+  return fmt::format("{}, {}, {} on {} takes {:.2f} times as long", row.suite, row.name, row.size,
+                     row.device, change.ratio);
+}
+
 std::vector<std::string> table_heading() {
   return {"case",   "size", "device",  "queuing", "kernel", "round trip",
           "spread", "GB/s", "GFLOP/s", "of roof", ""};

@@ -75,6 +75,10 @@ struct Report {
 /// Nothing if either has no time.
 std::optional<Change> compare(const Row& row, const Report& baseline, double tolerance);
 
+/// What the terminal and the page both say.
+std::string to_string(const Roof& roof);
+std::string to_string(const Change& change);
+
 /// The cells of a table, as text. The first `label_columns` are not numbers, and neither is the
 /// last.
 std::vector<std::string> table_heading();

@@ -31,7 +31,9 @@ class Executor {
   virtual void run(const Op& op, Trace* trace) = 0;
   /// After run() has thrown: whether an output in host memory may have changed.
   [[nodiscard]] virtual bool may_have_written() const { return true; }
-  /// For an executor that chooses among devices: those that it has used since it was last asked,
+  /// Whether it hands each op to devices of its choice.
+  [[nodiscard]] virtual bool chooses() const { return false; }
+  /// For an executor that chooses: the devices that it has used since it was last asked,
   /// or none for the CPU alone.
   [[nodiscard]] virtual std::vector<Device> take_workers() { return {}; }
   /// Where the device's work is queued. Null if run() leaves nothing running.

@@ -38,8 +38,8 @@ double prior_of(const Seat& seat, std::uint64_t key) {
 
 Advisor& Advisor::instance() { return per_process<Advisor>(); }
 
-Candidate Advisor::candidate_for(const Op& op, Seat& seat, Record& record, std::uint64_t key,
-                                 bool repeats) {
+Candidate Advisor::candidate_for(std::uint64_t kernels, Seat& seat, Record& record,
+                                 std::uint64_t key, bool repeats) {
   Candidate candidate{&seat.profile, roster_.obstacle(seat)};
   const double prior = prior_of(seat, key);
   candidate.correction = record.alone.median(prior);
@@ -47,9 +47,9 @@ Candidate Advisor::candidate_for(const Op& op, Seat& seat, Record& record, std::
   if (!seat.profile.is_cpu()) {
     candidate.started = seat.gpu && seat.gpu->start_seconds() > 0;
     if (!record.is_loaded && candidate.started && !seat.gpu->is_inherited())
-      record.is_loaded = seat.gpu->readiness.is_loaded(gpu::kernel_key(op));
+      record.is_loaded = seat.gpu->readiness.is_loaded(kernels);
     if (!record.is_loaded && !record.is_cached)
-      record.is_cached = gpu::Readiness::is_cached(seat.profile.info.id, gpu::kernel_key(op));
+      record.is_cached = gpu::Readiness::is_cached(seat.profile.info.id, kernels);
     candidate.kernels = record.is_loaded ? Kernels::loaded
                                          : (*record.is_cached ? Kernels::cached : Kernels::absent);
   }
@@ -71,18 +71,18 @@ Advisor::Decision Advisor::decide(const Op& op, const Policy& policy) {
   const auto locker = std::ranges::find_if(seats, [&](const Seat& seat) {
     return largest && seat.gpu && !seat.gpu->is_inherited() && seat.gpu->is_page_locked(*largest);
   });
-  const std::uint64_t key =
-      (Hash{} << load.family() << gpu::kernel_key(op) << (locker != seats.end())).value;
+  const std::uint64_t kernels = gpu::kernel_key(op);
+  const std::uint64_t key = (Hash{} << load.family() << kernels << (locker != seats.end())).value;
   if (families_.size() >= max_families && !families_.contains(key)) families_.clear();
   Family& family = families_[key];
   family.seats.resize(seats.size());
 
+  const bool repeats = on_host && family.calls >= repeating;
   candidates_.clear();
   for (std::size_t i = 0; i < seats.size(); ++i) {
     Seat& seat = seats[i];
-    const bool repeats = on_host && family.calls >= repeating;
     Candidate& candidate =
-        candidates_.emplace_back(candidate_for(op, seat, family.seats[i], key, repeats));
+        candidates_.emplace_back(candidate_for(kernels, seat, family.seats[i], key, repeats));
     candidate.page_locked = locker != seats.end() && &*locker == &seat;
     candidate.credit_seconds = roams ? seat.roaming_credit_seconds : seat.credit_seconds;
     // Only calls on host data are timed, and on a GPU those are mostly transfers.

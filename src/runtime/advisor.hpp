@@ -84,8 +84,8 @@ class Advisor {
 
   /// Leaves the shares in `candidates_`.
   Decision decide(const Op& op, const Policy& policy);
-  placement::Candidate candidate_for(const Op& op, Seat& seat, Record& record, std::uint64_t key,
-                                     bool repeats);
+  placement::Candidate candidate_for(std::uint64_t kernels, Seat& seat, Record& record,
+                                     std::uint64_t key, bool repeats);
   void settle(const Decision& decision, Plan& plan);
   void store_lessons();
 

@@ -16,6 +16,7 @@ class Dispatcher final : public Executor {
 
   [[nodiscard]] bool is_quick(const Op& op) override;
   void run(const Op& op, Trace* trace) override;
+  [[nodiscard]] bool chooses() const override { return true; }
   [[nodiscard]] std::vector<Device> take_workers() override;
 
  private:

@@ -6,12 +6,11 @@
 
 namespace heddle {
 
-Lane::Lane(detail::Backend& backend, QueueOptions options, std::unique_ptr<Executor> dispatcher)
+Lane::Lane(detail::Backend& backend, QueueOptions options, std::unique_ptr<Executor> executor)
     : options_(options),
-      chooses_(dispatcher != nullptr),
-      executor_(dispatcher ? std::move(dispatcher) : backend.make_executor()),
+      executor_(std::move(executor)),
       track_(std::make_shared<Track>(backend, executor_->stream())) {
-  track_->chooses = chooses_;
+  track_->chooses = executor_->chooses();
   if (!options.blocking) finish_before_exit(track_);
 }
 
@@ -27,11 +26,11 @@ void Lane::submit(const FaultPointer& fault, bool quick, Work work) {
   const bool at_once = options_.blocking || (quick && track_->jobs.idle());
   if (at_once) {
     call->attempt(work);
-    if (chooses_) call->set_workers(executor_->take_workers());
+    if (track_->chooses) call->set_workers(executor_->take_workers());
   } else {
     call->set_ticket(track_->jobs.push([this, call, work = std::move(work)] {
       call->attempt(work);
-      if (chooses_) call->set_workers(executor_->take_workers());
+      if (track_->chooses) call->set_workers(executor_->take_workers());
       if (call.use_count() > 1) call->mark();
     }));
   }

@@ -19,8 +19,7 @@ class Lane {
   using CallPointer = std::shared_ptr<detail::Call>;
   using FaultPointer = std::shared_ptr<Fault>;
 
-  /// A `dispatcher` takes the place of the backend's own executor.
-  Lane(detail::Backend& backend, QueueOptions options, std::unique_ptr<Executor> dispatcher);
+  Lane(detail::Backend& backend, QueueOptions options, std::unique_ptr<Executor> executor);
   Lane(const Lane&) = delete;
   Lane& operator=(const Lane&) = delete;
   ~Lane();
@@ -48,7 +47,6 @@ class Lane {
   [[nodiscard]] Prepared* find_prepared(const std::shared_ptr<const detail::Recording>& recording);
 
   QueueOptions options_;
-  bool chooses_;
   /// With `prepared_`, touched only by a job, or by the caller while no job is pending.
   std::unique_ptr<Executor> executor_;
   std::vector<Prepared> prepared_;

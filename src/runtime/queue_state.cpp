@@ -98,8 +98,8 @@ Lane& QueueState::enter(Backend& backend) {
   auto lane = std::ranges::find(lanes_, &backend, [](const auto& l) { return &l->backend(); });
   if (lane == lanes_.end()) {
     const bool chooses = &backend == &cpu_backend() && !is_pinned();
-    auto dispatcher = chooses ? std::make_unique<Dispatcher>(policy_) : nullptr;
-    lane = lanes_.insert(lane, std::make_unique<Lane>(backend, options_, std::move(dispatcher)));
+    auto executor = chooses ? std::make_unique<Dispatcher>(policy_) : backend.make_executor();
+    lane = lanes_.insert(lane, std::make_unique<Lane>(backend, options_, std::move(executor)));
   }
   if (current_ && current_->last()) {
     // A failure that was already reported must not be inherited.

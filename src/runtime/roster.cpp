@@ -85,8 +85,12 @@ void Roster::update() {
     taken_in_[i] = true;
     if (!take_in(gpu_apis[i], *loaded)) continue;
     if (std::ranges::count(listed_, gpu_apis[i]) == 0) listed_.emplace_back(gpu_apis[i]);
-    std::exchange(calibrated_, false) ? void(placement::store_profile(profile()))
-                                      : store_estimates(profile());
+    // A calibration of other devices than these is stale, and so is replaced.
+    if (std::exchange(calibrated_, false)) {
+      placement::store_profile(profile());
+    } else {
+      store_estimates(profile());
+    }
   }
 }
 

@@ -10,6 +10,7 @@
 #include "core/os.hpp"
 #include "core/parallel.hpp"
 #include "core/strided.hpp"
+#include "cpu/line.hpp"
 #include "ops/parts.hpp"
 
 namespace heddle {
@@ -46,19 +47,10 @@ void add_to(const View& sums, const ConstView& terms) {
     constexpr std::int64_t piece = 1 << 16;
     parallel_for(ceil_div(sums.shape()[0], piece), [&](std::int64_t index) {
       const os::IeeeScope ieee;
-      const std::int64_t count = std::min(piece, sums.shape()[0] - index * piece);
-      const std::int64_t step = sums.strides()[0];
-      const std::int64_t term_step = terms.strides()[0];
-      std::byte* at = sums.data() + index * piece * step;
-      const std::byte* from = terms.data() + index * piece * term_step;
-      for (std::int64_t i = 0; i < count; ++i, at += step, from += term_step) {
-        T sum;
-        T term;
-        std::memcpy(&sum, at, sizeof sum);
-        std::memcpy(&term, from, sizeof term);
-        sum += term;
-        std::memcpy(at, &sum, sizeof sum);
-      }
+      const cpu::Line<T> to{sums};
+      const cpu::Line<T> from{terms};
+      const std::int64_t end = std::min((index + 1) * piece, sums.shape()[0]);
+      for (std::int64_t i = index * piece; i < end; ++i) to.set(i, to[i] + from[i]);
     });
   });
 }

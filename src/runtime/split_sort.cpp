@@ -1,10 +1,10 @@
 // The host deals the records, in order, into one range of keys for each device. Equal keys go to
 // one device, so the whole sort is as stable as its parts.
 #include <algorithm>
-#include <cstring>
 
 #include "core/parallel.hpp"
 #include "core/strided.hpp"
+#include "cpu/line.hpp"
 #include "ops/parts.hpp"
 #include "runtime/split.hpp"
 
@@ -17,16 +17,12 @@ std::vector<std::int64_t> deal(const SortOp& op, std::span<const double> shares,
                                const View& values) {
   const KeyOrder order{op.keys.dtype(), op.options};
   const std::int64_t count = op.count();
-  const auto key_at = [first = op.keys.data(), step = op.keys.strides()[0]](std::int64_t i) {
-    Bits key;
-    std::memcpy(&key, first + i * step, sizeof key);
-    return key;
-  };
+  const cpu::Line<Bits> given{op.keys};
   std::vector<Bits> sample(std::min<std::int64_t>(count, 4096));
   const std::int64_t gap = count / std::ssize(sample);
   // Irregular steps, so that no period in the keys can mislead them.
   for (std::int64_t i = 0; i < std::ssize(sample); ++i)
-    sample[i] = order.rank<Floating>(key_at(i * gap + i * i % gap));
+    sample[i] = order.rank<Floating>(given[i * gap + i * i % gap]);
   std::ranges::sort(sample);
   std::vector<Bits> limits;
   for (double sum = 0; const double share : shares.first(shares.size() - 1))
@@ -40,7 +36,7 @@ std::vector<std::int64_t> deal(const SortOp& op, std::span<const double> shares,
       // Padded, to keep the threads' counts off each other's cache lines.
       places[thread].resize(shares.size() + 16);
       for (std::int64_t i = count * thread / threads; i < count * (thread + 1) / threads; ++i) {
-        const Bits key = key_at(i);
+        const Bits key = given[i];
         std::size_t device = 0;
         for (const Bits limit : limits) device += order.rank<Floating>(key) > limit;
         visit(i, key, places[thread][device]++);
@@ -55,14 +51,11 @@ std::vector<std::int64_t> deal(const SortOp& op, std::span<const double> shares,
     ends[device] = next;
   }
   const auto deal_with = [&]<class Value>(Value* dealt) {
-    const std::byte* const first = op.values ? op.values->data() : nullptr;
-    const std::int64_t step = op.values ? op.values->strides()[0] : 0;
+    const auto carried = op.values ? cpu::Line<Value>{*op.values} : cpu::Line<Value>{};
     for_each_key([=, dealt_keys = reinterpret_cast<Bits*>(keys.data())](std::int64_t i, Bits key,
                                                                         std::int64_t place) {
       dealt_keys[place] = key;
-      auto value = static_cast<Value>(i);
-      if (first) std::memcpy(&value, first + i * step, sizeof value);
-      if (dealt) dealt[place] = value;
+      if (dealt) dealt[place] = carried.first ? carried[i] : static_cast<Value>(i);
     });
   };
   std::byte* const dealt = op.sorted_values ? values.data() : nullptr;
