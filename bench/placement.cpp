@@ -103,11 +103,15 @@ void compile_all(const std::vector<Case>& cases, const std::vector<Device>& fixe
   }
 }
 
-/// The median of each queue. They take turns, since the machine's speed drifts.
+/// The median of each queue. They take turns, since the machine's speed drifts, and in changing
+/// order, since each leaves the caches and threads to the next.
 std::vector<double> race(const Case& timed, std::vector<Queue>& queues) {
   std::vector<std::vector<double>> times(queues.size());
-  for (int round = 0; round < 7; ++round) {
-    for (std::size_t i = 0; i < queues.size(); ++i) {
+  std::vector<std::size_t> order(queues.size());
+  std::iota(order.begin(), order.end(), 0);
+  for (int round = 0; round < 12; ++round) {
+    std::ranges::shuffle(order, std::mt19937{static_cast<unsigned>(round)});
+    for (const std::size_t i : order) {
       const bool is_hopeless =
           round > 0 && i + 1 < queues.size() && median(times[i]) > 3 * median(times.back());
       if (is_hopeless) continue;

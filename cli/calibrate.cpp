@@ -18,6 +18,10 @@ std::vector<Figure> figures_of(const placement::DeviceProfile& device) {
   const auto add = [&](std::string_view key, std::string_view unit, Task task, double each) {
     figures.push_back({key, unit, device[task].rate() * each, device[task].measured});
   };
+  const auto millions = [](Task task) {
+    return 1e-6 /
+           std::ranges::find(placement::probes(), task, &placement::Probe::task)->amount_each();
+  };
   if (!device.is_cpu()) {
     add("upload", "GB/s", Task::upload, 1e-9);
     add("download", "GB/s", Task::download, 1e-9);
@@ -27,17 +31,16 @@ std::vector<Figure> figures_of(const placement::DeviceProfile& device) {
     add("download, locked", "GB/s", Task::locked_download, 1e-9);
   }
   add("bandwidth", "GB/s", Task::map, 1e-9);
-  add("filter", "Mpixel/s", Task::filter, 1e-6 / 8);
-  add("convolution", "GFLOP/s", Task::wide_filter, 2e-9);
+  add("filter", "Mpixel/s", Task::filter, millions(Task::filter));
+  add("convolution", "GFLOP/s", Task::wide_filter, 2e-3 * 15 * 15 * millions(Task::wide_filter));
   add("gemm", "GFLOP/s", Task::gemm_f32, 2e-9);
   if (device.info.has_f64) add("gemm-f64", "GFLOP/s", Task::gemm_f64, 2e-9);
   add("gemv", "GB/s", Task::gemv, 1e-9);
   add("dot", "GB/s", Task::reduce, 1e-9);
   add("scan", "GB/s", Task::scan, 1e-9);
-  add("sort", "Mkey/s", Task::sort_keys, 1e-6 / 4);
-  add("sort-pairs", "Mkey/s", Task::sort_pairs, 1e-6 / 8);
-  add("bounds", "Mquery/s", Task::search,
-      1e-6 / std::bit_width(std::uint64_t{placement::sorted_count}));
+  add("sort", "Mkey/s", Task::sort_keys, millions(Task::sort_keys));
+  add("sort-pairs", "Mkey/s", Task::sort_pairs, millions(Task::sort_pairs));
+  add("bounds", "Mquery/s", Task::search, millions(Task::search));
   return figures;
 }
 

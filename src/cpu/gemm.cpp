@@ -94,9 +94,14 @@ void multiply_on_threads(const Product<T>& p, const GemmKernels<T>& kernels, boo
   share.m = std::min(p.m, round_up(ceil_div(p.m, cuts.rows), kernels.tile_rows));
   share.n = std::min(p.n, round_up(ceil_div(p.n, cuts.columns), kernels.tile_columns));
   share.k = ceil_div(p.k, cuts.depths);
-  // More shares even out the threads, and cost nothing where only B is packed.
-  if (share.m > 256 && !Blocks<T>::packs_a(share, kernels))
-    share.n = Blocks<T>{share, kernels, cold}.width();
+  // More shares even out threads of unequal speed, and cost little where only B is packed.
+  if (!Blocks<T>::packs_a(share, kernels)) {
+    constexpr std::int64_t least_work = 10'000'000;
+    const auto pieces =
+        std::clamp<std::int64_t>(share.m * share.n / (least_work / share.k + 1), 1, 4);
+    const std::int64_t width = share.m > 256 ? Blocks<T>{share, kernels, cold}.width() : share.n;
+    share.n = std::min(width, round_up(ceil_div(share.n, pieces), kernels.tile_columns));
+  }
   const std::int64_t down = ceil_div(p.m, share.m);
   const std::int64_t across = ceil_div(p.n, share.n);
   const std::int64_t depths = ceil_div(p.k, share.k);

@@ -162,6 +162,11 @@ Choice choose(const Load& load, Candidates candidates, Mode mode, const TeamReco
     // A team ties up more of the machine, so "auto" wants to have seen a clear gain.
     const bool gains = mode == Mode::all ? together < best.seconds()
                                          : team.seconds > 0 && together < 0.9 * best.seconds();
+    // The leader alone may be faster than its prediction, which only a trial would show.
+    if (gains && hoped_seconds(best) < together) {
+      give_all(candidates, best);
+      return {Reason::trial, best.seconds(), together};
+    }
     if (gains || team.due_for_trial)
       return {gains ? Reason::shared : Reason::trial, together, together};
   }

@@ -4,23 +4,33 @@
 
 namespace heddle::placement {
 
-double Ratios::median(double prior) const noexcept {
-  if (count_ == 0) return prior;
-  auto votes = latest_;
-  std::size_t count = std::min(count_, votes.size());
-  if (count < 3) votes[count++] = prior;
-  double* const middle = votes.data() + (count - 1) / 2;
-  std::nth_element(votes.data(), middle, votes.data() + count);
-  return *middle;
-}
-
 namespace {
 
-constexpr double least_round_seconds = 2e-3;
+constexpr double least_seconds_for_ratio = 0.5e-3;
+constexpr double least_round_seconds = 4e-3;
 
 int calls_in_round(double seconds_each) { return seconds_each > 5e-3 ? 3 : 7; }
 
 }  // namespace
+
+void Ratios::add(double seconds, double predicted_seconds) noexcept {
+  seconds_ += seconds;
+  predicted_seconds_ += predicted_seconds;
+  if (seconds_ < least_seconds_for_ratio) return;
+  latest_[count_++ % latest_.size()] = seconds_ / predicted_seconds_;
+  seconds_ = predicted_seconds_ = 0;
+  auto votes = latest_;
+  const std::size_t count = std::min(count_, votes.size());
+  double* const middle = votes.data() + (count - 1) / 2;
+  std::nth_element(votes.data(), middle, votes.data() + count);
+  median_ = *middle;
+}
+
+double Ratios::median(double prior) const noexcept {
+  if (count_ == 0) return prior;
+  if (count_ == 1) return std::min(prior, median_);
+  return count_ == 2 ? std::clamp(prior, median_, std::max(latest_[0], latest_[1])) : median_;
+}
 
 void Trials::ran(double seconds) noexcept {
   idle_seconds_ = 0;
@@ -34,7 +44,7 @@ void Trials::ran(double seconds) noexcept {
   is_due_ = false;
   round_calls_ = 0;
   round_seconds_ = 0;
-  patience_ = std::min(4 * patience_, 100.0);
+  patience_ = std::min(3 * patience_, 100.0);
 }
 
 void Trials::passed_over(double seconds, double own_seconds) noexcept {

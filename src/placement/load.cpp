@@ -17,13 +17,14 @@ double bytes_of(const ConstView& view) {
 
 void describe(const FilterOp& op, Load& load) {
   const FilterPlan& plan = op.plan();
-  const auto stencils = static_cast<double>(std::max<std::size_t>(plan.stencils.size(), 1));
-  // Narrow samples move fewer bytes, but each stencil still takes them through the cache as f32.
-  const double as_f32 =
-      4.0 * static_cast<double>(op.input.shape().size() + op.output.shape().size());
-  load.traffic = {Task::filter, (load.traffic.amount + stencils * as_f32) / 2};
-  load.arithmetic = {Task::wide_filter, work_of(op)};
-  load.compilation = stencils;
+  // To bring a sample through the cache as f32 takes a stencil as long as so many multiply-adds.
+  constexpr double work_per_sample = 8;
+  double samples = plan.stencils.empty() ? plan.input_channels : 0;
+  for (const Stencil& stencil : plan.stencils) samples += stencil.channels;
+  samples *= static_cast<double>(op.input.shape()[0] * op.input.shape()[1]);
+  load.traffic.task = Task::filter;
+  load.arithmetic = {Task::wide_filter, work_of(op) + work_per_sample * samples};
+  load.compilation = static_cast<double>(std::max<std::size_t>(plan.stencils.size(), 1));
   load.room_bytes = 0;
   load.needs_same_bits = true;
 }

@@ -86,6 +86,11 @@ constexpr std::array all{
 
 }  // namespace
 
+double Probe::amount_each() const {
+  return amount_in(load_of(
+      make(1, [](Pool, DType dtype, const Shape& shape, int) { return allocate(dtype, shape); })));
+}
+
 std::span<const Probe> probes() { return all; }
 
 }  // namespace heddle::placement

@@ -25,6 +25,8 @@ struct Probe {
   std::int64_t largest;
   Op (*make)(std::int64_t size, const Operands& operands);
 
+  /// The amount for one element or pixel.
+  [[nodiscard]] double amount_each() const;
   /// The load's amount of this task.
   [[nodiscard]] double amount_in(const Load& load) const noexcept {
     return (load.traffic.task == task ? load.traffic : load.arithmetic).amount;

@@ -42,7 +42,7 @@ Candidate Advisor::candidate_for(std::uint64_t kernels, Seat& seat, Record& reco
                                  std::uint64_t key, bool repeats) {
   Candidate candidate{&seat.profile, roster_.obstacle(seat)};
   const double prior = prior_of(seat, key);
-  candidate.correction = record.alone.median(prior);
+  candidate.correction = record.alone.ratios.median(prior);
   candidate.team_correction = record.in_team.median(candidate.correction);
   if (!seat.profile.is_cpu()) {
     candidate.started = seat.gpu && seat.gpu->start_seconds() > 0;
@@ -54,7 +54,7 @@ Candidate Advisor::candidate_for(std::uint64_t kernels, Seat& seat, Record& reco
                                          : (*record.is_cached ? Kernels::cached : Kernels::absent);
   }
   // A hope alone never starts a driver.
-  if (repeats && candidate.started && record.trials.are_due()) {
+  if (repeats && candidate.started && record.alone.trials.are_due()) {
     const double doubt = roster_.is_calibrated() ? 1.6 : 3;
     candidate.trial_correction = std::min(candidate.correction, prior) / doubt;
   }
@@ -97,10 +97,10 @@ Advisor::Decision Advisor::decide(const Op& op, const Policy& policy) {
       if (i > 0) candidate.move_seconds += seat.profile[Task::upload].seconds(bytes);
     });
   }
-  placement::TeamRecord team{on_host, 0, family.calls >= repeating && family.team_trials.are_due()};
-  if (!family.team.empty()) {
+  placement::TeamRecord team{on_host, 0, family.calls >= repeating && family.team.trials.are_due()};
+  if (!family.team.ratios.empty()) {
     const double cpu_seconds = seats[0].profile.kernel_seconds(load);
-    team.seconds = cpu_seconds * family.team.median(std::numeric_limits<double>::infinity());
+    team.seconds = cpu_seconds * family.team.ratios.median(std::numeric_limits<double>::infinity());
   }
   return {placement::choose(load, candidates_, policy.mode, team), key, family, roams};
 }
@@ -123,10 +123,10 @@ void Advisor::settle(const Decision& decision, Plan& plan) {
       if (!is_ready && !roams) ++seat.preparations;
     }
     if (candidate.share < 1)
-      family.seats[i].trials.passed_over(choice.seconds, candidate.seconds());
+      family.seats[i].alone.trials.passed_over(choice.seconds, candidate.seconds());
   }
   if (plan.parts.size() == 1 && choice.team_seconds > 0)
-    family.team_trials.passed_over(choice.seconds, choice.team_seconds);
+    family.team.trials.passed_over(choice.seconds, choice.team_seconds);
 }
 
 void Advisor::plan(const Op& op, const Policy& policy, Plan& plan) {
@@ -189,16 +189,13 @@ void Advisor::learn(const Plan& plan, double seconds) {
   ++family.calls;
   if (!std::ranges::all_of(plan.parts, &Plan::Part::is_ready)) return;
   if (plan.parts.size() > 1) {
-    family.team.add(seconds / plan.cpu_seconds);
-    family.team_trials.ran(seconds);
+    family.team.ran(seconds, plan.cpu_seconds);
     for (const Plan::Part& part : plan.parts) {
       if (part.seconds > 0)
-        family.seats[part.seat].in_team.add(part.seconds / part.predicted_seconds);
+        family.seats[part.seat].in_team.add(part.seconds, part.predicted_seconds);
     }
   } else {
-    Record& record = family.seats[plan.parts[0].seat];
-    record.alone.add(seconds / plan.parts[0].predicted_seconds);
-    record.trials.ran(seconds);
+    family.seats[plan.parts[0].seat].alone.ran(seconds, plan.parts[0].predicted_seconds);
   }
   computed_seconds_ += seconds;
   if (computed_seconds_ > next_store_seconds_ && !roster_.is_calibrated()) store_lessons();
@@ -213,8 +210,8 @@ void Advisor::store_lessons() {
     const auto index = static_cast<std::size_t>(seat - roster_.seats.begin());
     if (device.learnt.size() > max_families / 8) device.learnt.clear();
     for (const auto& [key, family] : families_) {
-      if (index < family.seats.size() && !family.seats[index].alone.empty())
-        device.learnt[key] = family.seats[index].alone.median(prior_of(*seat, key));
+      if (index < family.seats.size() && !family.seats[index].alone.ratios.empty())
+        device.learnt[key] = family.seats[index].alone.ratios.median(prior_of(*seat, key));
     }
   }
   Roster::store_estimates(profile);

@@ -61,9 +61,8 @@ class Advisor {
 
  private:
   struct Record {
-    placement::Ratios alone;
+    placement::History alone;
     placement::Ratios in_team;
-    placement::Trials trials;
     std::optional<bool> is_cached;
     bool is_loaded = false;
   };
@@ -72,8 +71,7 @@ class Advisor {
     std::int64_t calls = 0;
     std::vector<Record> seats;
     /// Against the CPU's predicted time, which unlike the team's never changes.
-    placement::Ratios team;
-    placement::Trials team_trials;
+    placement::History team;
   };
   struct Decision {
     placement::Choice choice;

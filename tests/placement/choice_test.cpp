@@ -129,7 +129,7 @@ TEST_F(Choosing, OneSpikeMisleadsNothing) {
   for (int spike = 0; spike < 10; ++spike) {
     Ratios ratios;
     for (int sample = 0; sample < 10; ++sample) {
-      ratios.add((sample == spike ? 100e-3 : 190e-6) / 190e-6);
+      ratios.add(sample == spike ? 100e-3 : 190e-6, 190e-6);
       candidates_[0].correction = ratios.median(1);
       EXPECT_EQ(chosen(heavy(1e6)), "cpu");
     }
@@ -139,7 +139,7 @@ TEST_F(Choosing, OneSpikeMisleadsNothing) {
 TEST_F(Choosing, RealTimesOverruleThePrediction) {
   add(invented("cuda:0", 5e10));
   Ratios ratios;
-  for (int sample = 0; sample < 2; ++sample) ratios.add(3);
+  for (int sample = 0; sample < 2; ++sample) ratios.add(3, 1);
   candidates_[0].correction = ratios.median(1);
   EXPECT_EQ(chosen(heavy(1e9)), "cuda:0");
 }
@@ -162,17 +162,39 @@ TEST(Trials, TakeAboutAHundredthOfTheTime) {
   EXPECT_LE(2 * runs, 1050);
 }
 
-TEST(Trials, OutlastTheWakingOfThreads) {
-  Trials trials;
-  Ratios ratios;
-  // Calls take five times as long for the first millisecond.
-  for (double elapsed = 0; trials.are_due();) {
+/// Calls take five times as long for the first millisecond.
+void run_after_a_pause(History& history, const std::function<bool(double)>& goes_on) {
+  for (double elapsed = 0; goes_on(elapsed);) {
     const double seconds = elapsed < 1e-3 ? 100e-6 : 20e-6;
     elapsed += seconds;
-    trials.ran(seconds);
-    ratios.add(seconds / 20e-6);
+    history.ran(seconds, 20e-6);
   }
-  EXPECT_EQ(ratios.median(1), 1);
+}
+
+TEST(Trials, OutlastTheWakingOfThreads) {
+  History history;
+  run_after_a_pause(history, [&](double) { return history.trials.are_due(); });
+  EXPECT_NEAR(history.ratios.median(1), 1, 1e-9);
+  run_after_a_pause(history, [&](double elapsed) {
+    EXPECT_NEAR(history.ratios.median(1), 1, 1e-9) << "a pause has unseated the favourite";
+    return elapsed < 3e-3;
+  });
+}
+
+TEST(Trials, AreJudgedByTheirOwnTimes) {
+  History history;
+  for (int call = 0; call < 20; ++call) history.ran(5, 1);
+  while (!history.trials.are_due()) history.trials.passed_over(2, 5);
+  while (history.trials.are_due()) history.ran(1, 1);
+  EXPECT_EQ(history.ratios.median(9), 1);
+}
+
+TEST_F(Choosing, TheLeaderOfATeamIsTriedAlone) {
+  Candidate& card = add(invented("cuda:0", 3e11));
+  EXPECT_EQ(chosen(heavy(1e11), Mode::all), "cpu,cuda:0");
+  card.trial_correction = 1 / 1.6;
+  EXPECT_EQ(chosen(heavy(1e11), Mode::all), "cuda:0");
+  EXPECT_EQ(choice_.reason, Reason::trial);
 }
 
 TEST_F(Choosing, SharesFollowSpeed) {
