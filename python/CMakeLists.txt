@@ -13,8 +13,8 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(heddle_python NOMINSIZE NB_SUPPRESS_WARNINGS linear.cpp module.cpp
-  placement.cpp queues.cpp sort.cpp)
+nanobind_add_module(heddle_python NOMINSIZE NB_SUPPRESS_WARNINGS linear.cpp memory.cpp
+  module.cpp placement.cpp queues.cpp sort.cpp)
 target_link_libraries(heddle_python PRIVATE heddle)
 add_dependencies(heddle_python heddle_plugins)
 # The project's warnings are not for nanobind's own sources.
@@ -26,8 +26,9 @@ set_target_properties(heddle_python PROPERTIES
   OUTPUT_NAME _native
   LIBRARY_OUTPUT_DIRECTORY ${package}
   INSTALL_RPATH "$ORIGIN/${CMAKE_INSTALL_LIBDIR}")
-foreach(name __init__ _arguments _filter _linear _memory _placement _sort)
-  configure_file(heddle/${name}.py ${package}/${name}.py COPYONLY)
+file(GLOB modules CONFIGURE_DEPENDS heddle/*.py)
+foreach(module ${modules})
+  configure_file(${module} ${package} COPYONLY)
 endforeach()
 
 if(SKBUILD)

@@ -6,6 +6,7 @@
 namespace heddle::python {
 
 void bind_linear_algebra(nanobind::module_& module);
+void bind_memory(nanobind::module_& module);
 void bind_placement(nanobind::module_& module);
 void bind_sorts(nanobind::module_& module);
 

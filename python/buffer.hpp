@@ -1,4 +1,4 @@
-// NumPy arrays as Heddle's views.
+// NumPy arrays, and the memory behind heddle.DeviceArray, as Heddle's views.
 #pragma once
 
 #include <nanobind/nanobind.h>
@@ -19,7 +19,10 @@ namespace heddle::python {
 class Buffer {
  public:
   Buffer(nanobind::handle array, int flags) {
-    if (PyObject_GetBuffer(array.ptr(), &buffer_, flags | PyBUF_STRIDES | PyBUF_FORMAT) != 0) {
+    if (!PyObject_CheckBuffer(array.ptr())) {
+      resident_ = nanobind::cast<const View*>(array.attr("_view"));
+    } else if (PyObject_GetBuffer(array.ptr(), &buffer_, flags | PyBUF_STRIDES | PyBUF_FORMAT) !=
+               0) {
       throw nanobind::python_error();
     }
   }
@@ -28,6 +31,7 @@ class Buffer {
   ~Buffer() { PyBuffer_Release(&buffer_); }
 
   [[nodiscard]] View view() const {
+    if (resident_) return *resident_;
     std::array<std::int64_t, PyBUF_MAX_NDIM> extents;
     std::copy_n(buffer_.shape, buffer_.ndim, extents.begin());
     const Shape shape{std::span{extents}.first(buffer_.ndim)};
@@ -50,12 +54,14 @@ class Buffer {
   }
 
   Py_buffer buffer_{};
+  const View* resident_ = nullptr;
 };
 
-inline nanobind::list as_list(const Shape& shape) {
-  nanobind::list extents;
-  for (const std::int64_t extent : shape.extents()) extents.append(extent);
-  return extents;
+inline nanobind::tuple as_tuple(std::span<const std::int64_t> numbers) {
+  auto tuple = nanobind::steal<nanobind::tuple>(PyTuple_New(std::ssize(numbers)));
+  for (Py_ssize_t i = 0; i < std::ssize(numbers); ++i)
+    PyTuple_SET_ITEM(tuple.ptr(), i, nanobind::int_(numbers[i]).release().ptr());
+  return tuple;
 }
 
 }  // namespace heddle::python

@@ -31,10 +31,12 @@ void run_elementwise(Elementwise kind, nb::handle x, nb::handle y, nb::handle ou
 
 double run_reduce(Reduction kind, nb::handle x, nb::handle y, DeviceName device) {
   const Buffer first{x, PyBUF_SIMPLE}, second{y, PyBUF_SIMPLE};
-  double result = 0;
-  on_queue(device,
-           [&](Queue& queue) { result = reduce(queue, kind, first.view(), second.view()); });
-  return result;
+  return visit_real(first.view().dtype() == DType::f32 ? DType::f32 : DType::f64, [&](auto result) {
+    on_queue(device, [&](Queue& queue) {
+      reduce(queue, kind, first.view(), second.view(), view(&result, Shape{}));
+    });
+    return static_cast<double>(result);
+  });
 }
 
 /// NumPy transposes by itself, so a conjugate alone is the conjugate transpose of that.
@@ -72,8 +74,9 @@ void bind_linear_algebra(nb::module_& module) {
              "device"_a.none());
   module.def("reduce", run_reduce, "kind"_a, "x"_a, "y"_a, "device"_a.none());
   module.def("product_shape", [](nb::handle a, nb::handle b) {
-    return as_list(product_shape(Buffer{a, PyBUF_SIMPLE}.view().shape(),
-                                 Buffer{b, PyBUF_SIMPLE}.view().shape()));
+    return as_tuple(product_shape(Buffer{a, PyBUF_SIMPLE}.view().shape(),
+                                  Buffer{b, PyBUF_SIMPLE}.view().shape())
+                        .extents());
   });
   module.def("multiply", multiply, "a"_a, "b"_a, "out"_a, "options"_a, "device"_a.none());
 }

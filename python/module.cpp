@@ -1,12 +1,10 @@
 // heddle._native: the library's calls as they are. The package gives them their Python form.
 #include <nanobind/nanobind.h>
-#include <nanobind/ndarray.h>
 #include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
-
-#include <memory>
 
 #include "bindings.hpp"
 #include "buffer.hpp"
@@ -26,16 +24,8 @@ void run_filter(const Pipeline& pipeline, nb::handle image, nb::handle out, Devi
   on_queue(device, [&](Queue& queue) { filter(queue, pipeline, input.view(), output.view()); });
 }
 
-nb::list output_shape(const Pipeline& pipeline, nb::handle image) {
-  return as_list(pipeline.output_shape(Buffer{image, PyBUF_SIMPLE}.view().shape()));
-}
-
-nb::ndarray<nb::numpy, std::uint8_t> page_locked_bytes(std::int64_t count,
-                                                       std::string_view device) {
-  auto view = std::make_unique<View>(
-      without_gil([&] { return allocate_page_locked(Device{device}, DType::u8, {count}); }));
-  const nb::capsule owner{view.get(), [](void* held) noexcept { delete static_cast<View*>(held); }};
-  return {view.release()->data(), {static_cast<std::size_t>(count)}, owner};
+nb::tuple output_shape(const Pipeline& pipeline, nb::handle image) {
+  return as_tuple(pipeline.output_shape(Buffer{image, PyBUF_SIMPLE}.view().shape()).extents());
 }
 
 std::vector<DeviceInfo> device_infos() {
@@ -84,14 +74,20 @@ NB_MODULE(_native, module) {
   bind_errors(module);
   bind_device(module);
   bind_linear_algebra(module);
+  bind_memory(module);
   bind_placement(module);
   bind_sorts(module);
-  nb::class_<Pipeline>(module, "Pipeline").def("output_shape", output_shape);
+  nb::class_<Pipeline>(module, "Pipeline")
+      .def("output_shape", output_shape)
+      .def("halo",
+           [](const Pipeline& pipeline) {
+             return std::pair{pipeline.halo().y, pipeline.halo().x};
+           })
+      .def("__str__", [](const Pipeline& pipeline) { return to_string(pipeline); });
   module.def("parse", [](std::string_view text) {
     return without_gil([&] { return Pipeline::parse(text); });
   });
   module.def("filter", run_filter, "pipeline"_a, "image"_a, "out"_a, "device"_a.none());
-  module.def("page_locked_bytes", page_locked_bytes);
   module.def("devices", device_infos);
   module.attr("version") = version();
 }

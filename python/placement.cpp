@@ -8,6 +8,23 @@ namespace heddle::python {
 
 namespace nb = nanobind;
 
+namespace {
+
+/// What `Method` says about each call of Heddle that `calls` makes.
+template <auto Method>
+auto observe(const nb::callable& calls) {
+  std::invoke_result_t<decltype(Method), Queue&, std::function<void()>> findings;
+  const Observer collect = [&](Queue& queue, const std::function<void()>& call) {
+    for (auto& finding : (queue.*Method)(call)) findings.push_back(std::move(finding));
+  };
+  const auto restore = [before = observer](const Observer*) { observer = before; };
+  const std::unique_ptr<const Observer, decltype(restore)> scope{observer = &collect, restore};
+  calls();
+  return findings;
+}
+
+}  // namespace
+
 void bind_placement(nb::module_& module) {
   nb::class_<Prediction>(module, "Prediction", "What one device is expected to take, in seconds.")
       .def_ro("device", &Prediction::device)
@@ -26,14 +43,12 @@ void bind_placement(nb::module_& module) {
       .def_ro("reason", &Placement::reason)
       .def_ro("calibrated", &Placement::calibrated)
       .def("__repr__", [](const Placement& placement) { return to_string(placement); });
-  module.def("explain", [](const nb::callable& calls) {
-    std::vector<Placement> placements;
-    const auto restore = [](std::vector<Placement>*) { explained = nullptr; };
-    const std::unique_ptr<std::vector<Placement>, decltype(restore)> scope{explained = &placements,
-                                                                           restore};
-    calls();
-    return placements;
-  });
+  nb::class_<Verification>(module, "Check")
+      .def_ro("samples", &Verification::samples)
+      .def_ro("mismatches", &Verification::mismatches)
+      .def("__str__", [](const Verification& check) { return to_string(check); });
+  module.def("explain", observe<&Queue::explain>);
+  module.def("verify", observe<&Queue::verify>);
   module.def("calibrate", [] { without_gil(calibrate); });
 }
 

@@ -17,8 +17,9 @@ Queue& queue_for(const std::string& device);
 
 using DeviceName = std::optional<std::string_view>;
 
-/// While this is set, the thread's calls are not run, and leave their placements here.
-inline thread_local std::vector<Placement>* explained = nullptr;
+/// While this is set, it makes this thread's calls, to explain or to verify them.
+using Observer = std::function<void(Queue&, const std::function<void()>& call)>;
+inline thread_local const Observer* observer = nullptr;
 
 /// Calls `work(queue)` without the GIL.
 template <class Work>
@@ -26,9 +27,8 @@ void on_queue(DeviceName device, const Work& work) {
   const std::string name = device ? std::string{*device} : default_device();
   without_gil([&] {
     Queue& queue = queue_for(name);
-    if (!explained) return void(work(queue));
-    for (Placement& placement : queue.explain([&] { work(queue); }))
-      explained->push_back(std::move(placement));
+    if (!observer) return void(work(queue));
+    (*observer)(queue, [&] { work(queue); });
   });
 }
 

@@ -1,4 +1,4 @@
-// The whole public API.
+// The public API, but for files and the headers that join Heddle to other libraries.
 #pragma once
 
 #include "heddle/array.hpp"
@@ -11,6 +11,7 @@
 #include "heddle/gemm.hpp"
 #include "heddle/pipeline.hpp"
 #include "heddle/placement.hpp"
+#include "heddle/program.hpp"
 #include "heddle/queue.hpp"
 #include "heddle/scan.hpp"
 #include "heddle/shape.hpp"

@@ -1,6 +1,7 @@
 // An immutable list of image-filter stages. docs/pipelines.md defines each one.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <initializer_list>
 #include <memory>
@@ -24,6 +25,9 @@ enum class Border : std::uint8_t {
   wrap,     ///< b c d | a b c d
   zero,     ///< 0 0 0 | a b c d
 };
+
+inline constexpr std::array<std::string_view, 5> border_names{"mirror", "reflect", "nearest",
+                                                              "wrap", "zero"};
 
 enum class Axis : std::uint8_t { x, y };
 
@@ -93,5 +97,8 @@ class Pipeline {
 
   std::shared_ptr<const detail::PipelineState> state_;
 };
+
+/// Text from which Pipeline::parse makes the same pipeline, with every kernel written out.
+std::string to_string(const Pipeline& pipeline);
 
 }  // namespace heddle

@@ -9,6 +9,8 @@
 #include "heddle/device.hpp"
 #include "heddle/event.hpp"
 #include "heddle/placement.hpp"
+#include "heddle/verification.hpp"
+#include "heddle/view.hpp"
 
 namespace heddle {
 
@@ -30,6 +32,10 @@ class Sequence {
   explicit Sequence(std::shared_ptr<const detail::Recording> recording) noexcept
       : recording_(std::move(recording)) {}
 
+  /// The same calls, with each of their views replaced by one of its shape and type.
+  [[nodiscard]] Sequence with_views(
+      const std::function<ConstView(const ConstView&)>& replace) const;
+
  private:
   friend class Queue;
   std::shared_ptr<const detail::Recording> recording_;
@@ -49,10 +55,14 @@ class Queue {
   /// ids joined by commas, to share each call on host data among devices.
   explicit Queue(std::string_view device, QueueOptions options = {});
   explicit Queue(const Device& device, QueueOptions options = {});
+  explicit Queue(std::unique_ptr<detail::QueueState> state) noexcept;
   Queue(Queue&& other) noexcept;
   Queue& operator=(Queue&& other) noexcept;
   /// Waits, but cannot report a failure.
   ~Queue();
+
+  /// The one device that it was made for. Throws InputError if it chooses among several.
+  [[nodiscard]] Device device() const;
 
   /// Blocks until every call has ended. Throws a failure that no wait has thrown yet.
   void wait();
@@ -64,8 +74,11 @@ class Queue {
   /// Runs the recorded calls again, on what their memory holds now.
   Event replay(const Sequence& sequence);
   /// Where each call that `calls` makes on this queue would run now, and why. None is run, and
-  /// copies and fills are left out.
+  /// copies, fills and your own kernels are left out.
   [[nodiscard]] std::vector<Placement> explain(const std::function<void()>& calls);
+  /// Runs and waits for each call that `calls` makes on this queue, and checks it against the
+  /// reference, also if it is in place. Copies, fills and your own kernels get no check.
+  [[nodiscard]] std::vector<Verification> verify(const std::function<void()>& calls);
 
   [[nodiscard]] detail::QueueState& state() const noexcept { return *state_; }
 

@@ -112,6 +112,11 @@ auto view(Range&& range, const Shape& shape) {
   return view(std::ranges::data(range), shape);
 }
 
+/// Likewise, of one axis.
+template <std::ranges::contiguous_range Range>
+requires std::ranges::borrowed_range<Range> && Element<std::ranges::range_value_t<Range>>
+auto view(Range&& range) { return view(std::ranges::data(range), {std::ranges::ssize(range)}); }
+
 /// New, uninitialised host memory, which lives as long as any view of it.
 View allocate(DType dtype, const Shape& shape);
 

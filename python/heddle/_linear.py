@@ -8,14 +8,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arguments import Array, Where, device_name
+from ._arguments import Array, Where, device_name, new_result, operand, output
 from ._native import Elementwise, InputError, Reduction
 
 _TYPES = frozenset(map(np.dtype, (np.float32, np.float64, np.complex64, np.complex128)))
 
 
-def _operands(op: str, x: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
-    x, y = np.asarray(x), np.asarray(y)
+def _operands(op: str, first: ArrayLike, second: ArrayLike) -> tuple[Array, Array]:
+    x = operand(first)
+    y = x if second is first else operand(second)
     if x.dtype is y.dtype and x.dtype in _TYPES:
         return x, y
     if x.dtype.kind not in "biufc" or y.dtype.kind not in "biufc":
@@ -29,26 +30,30 @@ def _operands(op: str, x: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
 
 
 def _checked(op: str, out: Array, model: Array) -> Array:
-    if not isinstance(out, np.ndarray):
-        raise TypeError(f"{op}: out must be a NumPy array, not {type(out).__name__}")
-    if out.dtype != model.dtype:
-        raise TypeError(f"{op}: the result is {model.dtype}, but out holds {out.dtype}")
-    return out
+    result = output(op, out)
+    if result.dtype != model.dtype:
+        raise TypeError(f"{op}: the result is {model.dtype}, but out holds {result.dtype}")
+    return result
 
 
 def _map(
     op: str, x: ArrayLike, y: ArrayLike, device: Where, out: Array | None, alpha: float = 1.0
 ) -> Array:
-    x, y = _operands(op, x, y)
-    out = np.empty_like(x) if out is None else _checked(op, out, x)
-    _native.elementwise(_ELEMENTWISE[op], x, y, out, alpha, device_name(device))
+    left, right = _operands(op, x, y)
+    if out is not None:
+        result = _checked(op, out, left)
+    elif type(left) is type(right) is np.ndarray:
+        # In the same order of axes, which is the fastest.
+        out = result = np.empty_like(left)
+    else:
+        out = result = new_result(left.shape, left.dtype, left, right)
+    _native.elementwise(_ELEMENTWISE[op], left, right, result, alpha, device_name(device))
     return out
 
 
 def _reduce(op: str, x: ArrayLike, y: ArrayLike | None, device: Where) -> float:
-    x = np.asarray(x)
-    x, y = _operands(op, x, x if y is None else y)
-    return _native.reduce(_REDUCTIONS[op], x, y, device_name(device))
+    left, right = _operands(op, x, x if y is None else y)
+    return _native.reduce(_REDUCTIONS[op], left, right, device_name(device))
 
 
 _ELEMENTWISE = {kind.name: kind for kind in Elementwise}
@@ -111,14 +116,16 @@ def _multiply(
     options: _native.GemmOptions,
     reads_out: bool,
 ) -> Array:
-    a, b = _operands(op, a, b)
+    left, right = _operands(op, a, b)
+    if op == "gemv" and right.ndim != 1:
+        raise InputError(f"gemv: x must have one axis, not {right.ndim}")
     if out is not None:
-        _checked(op, out, a)
+        result = _checked(op, out, left)
     elif reads_out:
         raise InputError(f"{op}: beta needs out, the array that it scales")
     else:
-        out = np.empty(_native.product_shape(a, b), a.dtype)
-    _native.multiply(a, b, out, options, device_name(device))
+        out = result = new_result(_native.product_shape(left, right), left.dtype, left, right)
+    _native.multiply(left, right, result, options, device_name(device))
     return out
 
 
@@ -160,7 +167,5 @@ def gemv(
     engine: str = "auto",
 ) -> Array:
     """alpha * (a @ x) + beta * out, for a matrix and a vector. See `gemm`."""
-    if np.ndim(x) != 1:
-        raise InputError(f"gemv: x must have one axis, not {np.ndim(x)}")
     options = _native.GemmOptions(alpha, beta, conjugate_a, False, engine)
     return _multiply("gemv", a, x, device, out, options, beta != 0)

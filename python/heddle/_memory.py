@@ -1,4 +1,4 @@
-"""Element types, and host memory that a device reaches directly."""
+"""Element types, and the ways to make an array."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from . import _native
+from ._arguments import Where, borrowed, device_name, is_on_card, operand
+from ._device_array import DeviceArray
 from ._native import Device
 
 TYPES_BY_NAME: dict[str, np.dtype[Any]] = {
@@ -14,6 +16,33 @@ TYPES_BY_NAME: dict[str, np.dtype[Any]] = {
     "u16": np.dtype(np.uint16),
     "f32": np.dtype(np.float32),
 }
+
+
+def empty(shape: int | Sequence[int], dtype: DTypeLike, device: Where = None) -> DeviceArray:
+    """An uninitialised array on a device. Without one it roams to wherever its calls run."""
+    name = device_name(device)
+    extents = np.broadcast_shapes(shape)
+    return DeviceArray._allocate(extents, as_dtype(dtype), None if name == "auto" else name)
+
+
+def array(values: Any, device: Where = None) -> DeviceArray:
+    """A copy of any array on a device. Without one it roams to wherever its calls run."""
+    source = operand(values)
+    source = source.astype(source.dtype.newbyteorder("="), copy=False)
+    copy = empty(source.shape, source.dtype, device)
+    _native.copy(source, copy)
+    return copy
+
+
+def from_dlpack(values: Any) -> DeviceArray | NDArray[Any]:
+    """Another library's array, with no copy: a device array if it is on a card, else NumPy's."""
+    if isinstance(values, DeviceArray):
+        return values
+    if not is_on_card(values):
+        return np.from_dlpack(values)
+    shared = borrowed(values)
+    shared._memory.is_shared = True
+    return shared
 
 
 def page_locked(shape: int | Sequence[int], dtype: DTypeLike, device: str | Device) -> NDArray[Any]:

@@ -1,9 +1,11 @@
 import enum
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, Final, final
 
 import numpy as np
 from numpy.typing import NDArray
+
+from ._arguments import Array
 
 version: Final[str]
 
@@ -49,7 +51,24 @@ class Placement:
 
 @final
 class Pipeline:
-    def output_shape(self, image: NDArray[Any], /) -> list[int]: ...
+    def output_shape(self, image: Array, /) -> tuple[int, ...]: ...
+    def halo(self) -> tuple[int, int]: ...
+
+@final
+class Check:
+    samples: Final[int]
+    mismatches: Final[int]
+
+@final
+class View:
+    dtype: Final[int]
+    shape: Final[tuple[int, ...]]
+    strides: Final[tuple[int, ...]]
+    device: Final[str]
+    def part(
+        self, offset: int, dtype: int, shape: Sequence[int], strides: Sequence[int], /
+    ) -> View: ...
+    def lend(self, card: int, /) -> Any: ...
 
 class Elementwise(enum.Enum):
     add = 0
@@ -72,43 +91,44 @@ class GemmOptions:
 
 def elementwise(
     kind: Elementwise,
-    x: NDArray[Any],
-    y: NDArray[Any],
-    out: NDArray[Any],
+    x: Array,
+    y: Array,
+    out: Array,
     alpha: float,
     device: str | None,
 ) -> None: ...
-def reduce(kind: Reduction, x: NDArray[Any], y: NDArray[Any], device: str | None) -> float: ...
-def product_shape(a: NDArray[Any], b: NDArray[Any], /) -> list[int]: ...
-def multiply(
-    a: NDArray[Any], b: NDArray[Any], out: NDArray[Any], options: GemmOptions, device: str | None
-) -> None: ...
+def reduce(kind: Reduction, x: Array, y: Array, device: str | None) -> float: ...
+def product_shape(a: Array, b: Array, /) -> tuple[int, ...]: ...
+def multiply(a: Array, b: Array, out: Array, options: GemmOptions, device: str | None) -> None: ...
 def sort(
-    keys: NDArray[Any],
-    values: NDArray[Any] | None,
-    sorted_keys: NDArray[Any] | None,
-    sorted_values: NDArray[Any] | None,
+    keys: Array,
+    values: Array | None,
+    sorted_keys: Array | None,
+    sorted_values: Array | None,
     descending: bool,
     device: str | None,
 ) -> None: ...
 def scan(
-    input: NDArray[Any],
-    sums: NDArray[Any],
-    total: NDArray[Any],
+    input: Array,
+    sums: Array,
+    total: Array,
     inclusive: bool,
     device: str | None,
 ) -> None: ...
 def search(
-    sorted: NDArray[Any],
-    queries: NDArray[Any] | None,
-    counts: NDArray[Any],
+    sorted: Array,
+    queries: Array | None,
+    counts: Array,
     upper: bool,
     device: str | None,
 ) -> None: ...
 def parse(text: str, /) -> Pipeline: ...
-def filter(
-    pipeline: Pipeline, image: NDArray[Any], out: NDArray[Any], device: str | None
-) -> None: ...
+def filter(pipeline: Pipeline, image: Array, out: Array, device: str | None) -> None: ...
+def allocate(device: str | None, dtype: int, shape: Sequence[int]) -> View: ...
+def borrow(card: str, produce: Callable[[int], object], /) -> tuple[View, bool]: ...
+def copy(source: Array, target: Array, /) -> None: ...
+def finish_all(card: str, /) -> None: ...
+def verify(calls: Callable[[], object], /) -> list[Check]: ...
 def page_locked_bytes(count: int, device: str, /) -> NDArray[np.uint8]: ...
 def explain(calls: Callable[[], object], /) -> list[Placement]: ...
 def calibrate() -> None: ...

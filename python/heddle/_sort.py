@@ -6,14 +6,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arguments import Array, Where, device_name
+from ._arguments import Array, Where, device_name, new_result, operand
+
+_INDEX = np.dtype(np.int64)
 
 
 def _numbers(op: str, values: ArrayLike) -> Array:
-    array = np.asarray(values)
+    array = operand(values)
     if array.dtype.kind not in "biuf" or array.itemsize > 8:
         raise TypeError(f"{op}: it takes real numbers of up to 64 bits, not {array.dtype}")
-    return array.astype(array.dtype.newbyteorder("="), copy=False)
+    return array if array.dtype.isnative else array.astype(array.dtype.newbyteorder("="))
 
 
 def _keys(op: str, keys: ArrayLike) -> Array:
@@ -36,19 +38,21 @@ def sort(
 
     Equal keys keep their order, descending too. The two zeros are equal, and NaN is greatest.
     """
-    given = np.asarray(keys)
+    given = operand(keys)
     wide = _keys("sort", given)
-    result = np.empty(wide.shape, wide.dtype)
-    if values is None:
+    carried = None if values is None else operand(values)
+    result = new_result(wide.shape, wide.dtype, wide, carried)
+    if carried is None:
         _native.sort(wide, None, result, None, descending, device_name(device))
         return result.astype(given.dtype, copy=False)
-    carried = np.asarray(values)
     # Values of 4 or 8 bytes move as they are. Any others follow their indices.
     if carried.itemsize in (4, 8) and not carried.dtype.hasobject:
         bits = carried.view(f"u{carried.itemsize}")
-        moved = np.empty(bits.shape, bits.dtype)
+        moved = new_result(bits.shape, bits.dtype, wide, bits)
         _native.sort(wide, bits, result, moved, descending, device_name(device))
         return result.astype(given.dtype, copy=False), moved.view(carried.dtype)
+    if type(carried) is not np.ndarray:
+        raise TypeError(f"sort: values on a device must have 4 or 8 bytes, not {carried.itemsize}")
     ordered, indices = sort(
         given, np.arange(carried.size).reshape(carried.shape), descending, device
     )
@@ -58,7 +62,7 @@ def sort(
 def argsort(keys: ArrayLike, descending: bool = False, device: Where = None) -> Array:
     """The int64 indices that would sort the keys, stably."""
     wide = _keys("argsort", keys)
-    indices = np.empty(wide.shape, np.int64)
+    indices = new_result(wide.shape, _INDEX, wide)
     _native.sort(wide, None, None, indices, descending, device_name(device))
     return indices
 
@@ -73,19 +77,19 @@ def scan_with_total(
 ) -> tuple[Array, Any]:
     """As `scan`, and the sum of all elements."""
     array = _numbers("scan", x)
-    if array.dtype in (np.bool_, np.float16):
+    if array.dtype.char in "?e":
         array = array.astype(np.int64 if array.dtype == np.bool_ else np.float32)
-    sums, total = np.empty(array.shape, array.dtype), np.empty((), array.dtype)
+    sums, total = new_result(array.shape, array.dtype, array), np.empty((), array.dtype)
     _native.scan(array, sums, total, inclusive, device_name(device))
     return sums, total[()]
 
 
 def _search(op: str, keys: ArrayLike, queries: ArrayLike, device: Where) -> Array:
     wide, wanted = _keys(op, keys), _keys(op, queries)
-    common = np.result_type(wide, wanted)
+    common = np.promote_types(wide.dtype, wanted.dtype)
     if common.kind == "f" and wide.dtype.kind != "f" and wanted.dtype.kind != "f":
         raise TypeError(f"{op}: no type holds both {wide.dtype} and {wanted.dtype}")
-    counts = np.empty(wanted.size, np.int64)
+    counts = new_result((wanted.size,), _INDEX, wide, wanted)
     wide, flat = wide.astype(common, copy=False), wanted.astype(common, copy=False).reshape(-1)
     _native.search(wide, flat, counts, op == "upper_bound", device_name(device))
     return counts.reshape(wanted.shape)
@@ -103,6 +107,7 @@ def upper_bound(sorted_keys: ArrayLike, queries: ArrayLike, device: Where = None
 
 def bounds(sorted_keys: ArrayLike, buckets: int, device: Where = None) -> Array:
     """3 x buckets: for each key from 0 up, its lower bound, upper bound and count."""
-    table = np.empty((3, buckets), np.int64)
-    _native.search(_keys("bounds", sorted_keys), None, table, False, device_name(device))
+    keys = _keys("bounds", sorted_keys)
+    table = new_result((3, buckets), _INDEX, keys)
+    _native.search(keys, None, table, False, device_name(device))
     return table

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -13,6 +14,7 @@
 #include <vector>
 
 #include "core/blas.hpp"
+#include "core/memory.hpp"
 #include "heddle/device.hpp"
 #include "heddle/error.hpp"
 
@@ -33,7 +35,15 @@ class Resource {
 };
 
 /// Device memory, aligned to 16 bytes at least unless it wraps the host's.
-class Buffer : public Resource {};
+class Buffer : public Resource {
+ public:
+  [[nodiscard]] bool is_pointer() const noexcept { return !address.buffer; }
+
+  /// Holds the driver's own handle or pointer.
+  detail::Address address{this, 0};
+  /// The caller has been given that, so streams that Heddle does not know may be using it.
+  mutable std::atomic<bool> is_lent = false;
+};
 
 class PageLocked : public Resource {
  public:
@@ -84,6 +94,28 @@ struct Place {
   std::int64_t offset;
 };
 
+/// An array if it has a buffer, whose offset is 0 unless that is a pointer. Otherwise a number.
+struct UserArgument {
+  Place array;
+  std::span<const std::byte> number;
+};
+
+struct UserLaunch {
+  const Kernel* kernel;
+  std::array<std::int64_t, 3> groups;
+  std::array<std::int64_t, 3> threads;
+  std::int64_t local_bytes;
+  std::span<const UserArgument> arguments;
+};
+
+/// A kernel of the caller's, in a form that may be stored.
+struct UserBinary {
+  std::string binary;
+  std::string symbol;
+  /// Their types as the compiler spells them, such as "float const*".
+  std::vector<std::string> parameters;
+};
+
 /// Commands run in order. Memory that one names must stay alive and untouched until it has run.
 class Stream : public Resource {
  public:
@@ -91,9 +123,11 @@ class Stream : public Resource {
                       std::int64_t bytes) = 0;
   virtual void download(const Buffer& source, std::int64_t offset, std::byte* target,
                         std::int64_t bytes) = 0;
+  /// Both buffers are pointers, or neither is.
   virtual void copy(const Buffer& source, std::int64_t source_offset, const Buffer& target,
                     std::int64_t target_offset, std::int64_t bytes) = 0;
   virtual void launch(const Launch& launch) = 0;
+  virtual void launch(const UserLaunch& launch) = 0;
   /// Multiplies through the vendor's library, if Context::blas_problem allows. A, B, then C.
   virtual void gemm(const BlasGemm& product, const std::array<Place, 3>& matrices) = 0;
   /// Waits until what was written to a buffer from Context::wrap is in the host's memory.
@@ -115,6 +149,11 @@ class Stream : public Resource {
     return nullptr;
   }
   virtual void launch(const Graph& /*graph*/) {}
+
+  /// The driver's own stream or queue.
+  [[nodiscard]] virtual void* handle() const noexcept = 0;
+  /// A stream from Context::adopt_stream takes commands only within this.
+  virtual void borrow(const std::function<void()>& commands) { commands(); }
 };
 
 enum class Dialect { cuda, opencl };
@@ -129,6 +168,15 @@ struct Traits {
   /// Everything but the source that decides what compile() gives.
   std::string compiler;
   bool has_hopper_tensor_cores = false;
+};
+
+/// Where a caller's stream or memory belongs, in the driver's own handles.
+struct Home {
+  /// Null where Heddle and its callers share one context.
+  void* context;
+  std::intptr_t device;
+
+  friend auto operator<=>(const Home&, const Home&) = default;
 };
 
 /// One opened device. It outlives all that it makes.
@@ -148,6 +196,20 @@ class Context : public Resource {
   /// Source to a binary that may be stored.
   [[nodiscard]] virtual std::string compile(const std::string& source) = 0;
   [[nodiscard]] virtual std::unique_ptr<Kernel> load(const std::string& binary) = 0;
+
+  /// Throws InputError with the log. `fuses` lets the compiler join products and sums as it likes.
+  [[nodiscard]] virtual UserBinary compile(const std::string& source, const std::string& kernel,
+                                           bool fuses) = 0;
+  [[nodiscard]] virtual std::unique_ptr<Kernel> load(const UserBinary& compiled) = 0;
+
+  [[nodiscard]] virtual Home home() const noexcept = 0;
+  /// These two throw InputError for what is not of this context, or cannot serve.
+  [[nodiscard]] virtual std::unique_ptr<Stream> adopt_stream(void* handle) = 0;
+  /// `bytes` of the caller's from `first` on, which this restates in terms of the result's address.
+  [[nodiscard]] virtual std::unique_ptr<Buffer> adopt_memory(detail::Address& first,
+                                                             std::int64_t bytes) = 0;
+  /// Waits for all streams, the caller's too. False if the driver cannot.
+  virtual bool finish_all() { return false; }
 };
 
 struct DeviceEntry {
@@ -155,6 +217,8 @@ struct DeviceEntry {
   DeviceInfo info;
   /// Takes the id, with which its errors begin.
   std::function<std::unique_ptr<Context>(const std::string& id)> open;
+  /// As Home::device.
+  std::intptr_t handle = 0;
 };
 
 struct PlatformEntry {
@@ -166,5 +230,12 @@ struct PlatformEntry {
 
 /// What a plug-in exports as `heddle_list_platforms`. Throws if the driver cannot start.
 using ListPlatforms = void(std::vector<PlatformEntry>& platforms);
+
+/// `heddle_home_of_stream`, and for CUDA `heddle_home_of_pointer`. Throws InputError for a
+/// stranger.
+using FindHome = void(const void* handle, Home& home);
+
+/// `heddle_entry_at`, for a context that the caller has made.
+using EntryAt = void(const Home& home, DeviceEntry& entry);
 
 }  // namespace heddle::driver

@@ -5,6 +5,7 @@
 
 #include "core/arithmetic.hpp"
 #include "core/fail.hpp"
+#include "core/memory.hpp"
 #include "core/strided.hpp"
 
 namespace heddle {
@@ -19,9 +20,7 @@ std::array<std::size_t, max_rank> axis_order(const ConstView& view) {
   return order;
 }
 
-std::intptr_t address_of(const ConstView& view) {
-  return reinterpret_cast<std::intptr_t>(view.location().base) + view.location().offset;
-}
+std::intptr_t start_of(const ConstView& view) { return detail::address_of(view).start; }
 
 }  // namespace
 
@@ -63,14 +62,14 @@ bool is_aligned(const ConstView& view) noexcept {
   // On the host, a complex number need only be aligned as its parts are.
   const std::int64_t start = view.on_host() && is_complex(view.dtype()) ? element / 2 : element;
   const Strides& strides = view.strides();
-  return (address_of(view) & (start - 1)) == 0 &&
+  return (start_of(view) & (start - 1)) == 0 &&
          ((strides[0] | strides[1] | strides[2] | strides[3]) & (element - 1)) == 0;
 }
 
 bool is_same_view(const ConstView& a, const ConstView& b) noexcept {
-  return address_of(a) == address_of(b) && a.on_host() == b.on_host() &&
-         (a.on_host() || a.location().memory == b.location().memory) && a.shape() == b.shape() &&
-         size_of(a.dtype()) == size_of(b.dtype()) && a.strides() == b.strides();
+  return detail::address_of(a) == detail::address_of(b) && a.on_host() == b.on_host() &&
+         a.shape() == b.shape() && size_of(a.dtype()) == size_of(b.dtype()) &&
+         a.strides() == b.strides();
 }
 
 bool may_share_elements(const ConstView& a, const ConstView& b) noexcept {
@@ -79,7 +78,7 @@ bool may_share_elements(const ConstView& a, const ConstView& b) noexcept {
   if (a.shape().rank() != 1 || b.shape().rank() != 1 || step == 0 ||
       step != std::abs(b.strides()[0]))
     return true;
-  const std::int64_t apart = modulo(address_of(b) - address_of(a), step);
+  const std::int64_t apart = modulo(start_of(b) - start_of(a), step);
   return apart < size_of(a.dtype()) || apart + size_of(b.dtype()) > step;
 }
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/arithmetic.hpp"
+#include "core/memory.hpp"
 #include "core/parallel.hpp"
 
 namespace heddle {
@@ -58,11 +59,10 @@ ByteRange byte_range(const ConstView& view) noexcept {
 
 bool may_overlap(const ConstView& a, const ConstView& b) noexcept {
   if (a.on_host() != b.on_host()) return false;
-  if (!a.on_host() && a.location().memory != b.location().memory) return false;
+  if (detail::address_of(a).buffer != detail::address_of(b).buffer) return false;
   const auto span_of = [](const ConstView& view) {
     const auto [begin, end] = byte_range(view);
-    const auto start =
-        reinterpret_cast<std::intptr_t>(view.location().base) + view.location().offset;
+    const std::intptr_t start = detail::address_of(view).start;
     return ByteRange{start + begin, start + end};
   };
   const ByteRange first = span_of(a);

@@ -2,8 +2,8 @@
 find_package(OpenCL)
 if(OpenCL_FOUND)
   heddle_plugin(opencl
-    SOURCES opencl/context.cpp opencl/handle.cpp opencl/platforms.cpp opencl/pocl_guard.cpp
-      opencl/stream.cpp
+    SOURCES opencl/compiler.cpp opencl/context.cpp opencl/handle.cpp opencl/platforms.cpp
+      opencl/pocl_guard.cpp opencl/stream.cpp
     LIBRARIES OpenCL::OpenCL)
   target_compile_definitions(heddle_opencl_plugin PRIVATE CL_TARGET_OPENCL_VERSION=120)
   find_package(CLBlast QUIET)

@@ -11,6 +11,6 @@ heddle_layer(gpu
   SOURCES backend.cpp buffer_pool.cpp cost.cpp device_copy.cpp executor.cpp filter_kernels.cpp
     filter_passes.cpp filter_program.cpp fused_layout.cpp fused_pass.cpp gemm.cpp gemm_native.cpp
     gemm_tensor.cpp host_bands.cpp kernel_cache.cpp kernel_source.cpp launcher.cpp measure.cpp
-    pass.cpp readiness.cpp residence.cpp scan.cpp search.cpp sort.cpp vector.cpp wide_pass.cpp
-    ${CMAKE_CURRENT_BINARY_DIR}/kernel_files.cpp
+    parameter.cpp pass.cpp readiness.cpp residence.cpp scan.cpp search.cpp sort.cpp user_kernel.cpp
+    vector.cpp wide_pass.cpp ${CMAKE_CURRENT_BINARY_DIR}/kernel_files.cpp
   USES ops)

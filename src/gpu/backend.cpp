@@ -12,7 +12,7 @@ namespace {
 
 struct DeviceMemory final : detail::Memory {
   DeviceMemory(Backend& holder, BufferPool::Lease leased)
-      : Memory(&holder), buffer(std::move(leased)) {}
+      : Memory(&holder, leased->address), buffer(std::move(leased)) {}
 
   BufferPool::Lease buffer;
 };
@@ -82,7 +82,9 @@ Resources& Backend::resources() {
   return *resources_;
 }
 
-std::unique_ptr<Executor> Backend::make_executor() { return gpu::make_executor(*this); }
+std::unique_ptr<Executor> Backend::make_executor() {
+  return gpu::make_executor(*this, resources().context->make_stream());
+}
 
 View Backend::allocate(DType dtype, const Shape& shape) {
   auto buffer = resources().buffers.lease(shape.size() * size_of(dtype));
@@ -107,6 +109,21 @@ std::optional<View> Backend::wrap(const ConstView& view, bool writable) {
               view.dtype(),
               view.shape(),
               view.strides()};
+}
+
+View Backend::adopt(const ConstView& layout, detail::Address first,
+                    std::shared_ptr<const void> owner) {
+  const auto [begin, end] = byte_range(layout);
+  first.start += begin;
+  const BufferPool::Lease buffer{resources().context->adopt_memory(first, end - begin).release(),
+                                 [this, owner = std::move(owner)](const driver::Buffer* adopted) {
+                                   if (!origin_.inherited()) delete adopted;
+                                 }};
+  return {{nullptr, first.start - begin - buffer->address.start,
+           std::make_shared<DeviceMemory>(*this, buffer)},
+          layout.dtype(),
+          layout.shape(),
+          layout.strides()};
 }
 
 bool Backend::is_page_locked(const ConstView& view) {

@@ -42,6 +42,7 @@ class Backend final : public detail::Backend {
   explicit Backend(driver::DeviceEntry entry)
       : detail::Backend(std::move(entry.info)),
         readiness(info().id),
+        handle(entry.handle),
         open_(std::move(entry.open)) {}
 
   [[nodiscard]] std::unique_ptr<Executor> make_executor() override;
@@ -52,6 +53,9 @@ class Backend final : public detail::Backend {
   [[nodiscard]] Resources& resources();
   /// A host view as one of device memory, if the device shares the host's and it has no gaps.
   [[nodiscard]] std::optional<View> wrap(const ConstView& view, bool writable);
+  /// A view like `layout` of the caller's device memory. It keeps `owner`.
+  [[nodiscard]] View adopt(const ConstView& layout, detail::Address first,
+                           std::shared_ptr<const void> owner);
   /// Whether a host view lies in memory from allocate_page_locked, however the view was made.
   [[nodiscard]] bool is_page_locked(const ConstView& view);
   /// How long it took to start. 0 until it has.
@@ -59,6 +63,8 @@ class Backend final : public detail::Backend {
   [[nodiscard]] bool is_inherited() const noexcept { return origin_.inherited(); }
 
   Readiness readiness;
+  /// The driver's own for this device.
+  const std::intptr_t handle;
 
  private:
   class PageLockedMemory;

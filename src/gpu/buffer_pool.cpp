@@ -89,6 +89,8 @@ BufferPool::Block BufferPool::take_idle(std::int64_t bytes) {
 
 void BufferPool::give_back(Block block) noexcept {
   try {
+    // Where that cannot be waited for, the driver keeps a released buffer as long as it is in use.
+    if (block.buffer->is_lent.exchange(false) && !context_.finish_all()) return;
     {
       const std::scoped_lock lock{mutex_};
       for (const auto& watched : streams_) {

@@ -57,7 +57,9 @@ void DeviceCopy::arrange(const Shape& shape, DType dtype, const Region& source,
   structure_ = {piece, per_element, rank, structure_.fill, a.count >= std::int64_t{1} << 31};
 }
 
-bool DeviceCopy::is_plain() const noexcept { return structure_.rank == 1 && !structure_.fill; }
+bool DeviceCopy::is_plain() const noexcept {
+  return structure_.rank == 1 && !structure_.fill && source_->is_pointer() == target_->is_pointer();
+}
 
 bool DeviceCopy::is_compiled(const Kernels& kernels) const {
   return is_plain() || kernels.contains(structure_);

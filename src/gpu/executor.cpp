@@ -13,16 +13,12 @@
 #include "gpu/host_bands.hpp"
 #include "gpu/primitives.hpp"
 #include "gpu/residence.hpp"
+#include "gpu/user_kernel.hpp"
 #include "gpu/vector.hpp"
 #include "ops/parts.hpp"
 
 namespace heddle::gpu {
 namespace {
-
-bool is_resident(const Op& op) {
-  return std::ranges::none_of(views_of(op).all(),
-                              [](const ConstView* view) { return view && view->on_host(); });
-}
 
 /// Ops that agree in this need the same kernels, nearly always.
 std::uint64_t signature_of(const Op& op) {
@@ -61,10 +57,10 @@ class GraphReplay final : public Replay {
 
 class GpuExecutor final : public Executor {
  public:
-  explicit GpuExecutor(Backend& backend)
+  GpuExecutor(Backend& backend, std::shared_ptr<driver::Stream> stream)
       : backend_(backend),
         device_(backend.resources()),
-        stream_(device_.context->make_stream()),
+        stream_(std::move(stream)),
         workspace_(device_.buffers, stream_),
         bands_(backend, stream_) {
     device_.buffers.watch(stream_);
@@ -82,6 +78,7 @@ class GpuExecutor final : public Executor {
                      return whole_copy(copy.input, copy.output).is_compiled(copy_kernels_);
                    },
                    [&](const FillOp& fill) { return DeviceCopy{fill}.is_compiled(copy_kernels_); },
+                   [](const KernelOp&) { return true; },
                    [&](const auto&) { return seen_.contains(signature_of(op)); }},
         op);
   }
@@ -147,6 +144,11 @@ class GpuExecutor final : public Executor {
     View view = backend_.allocate(dtype, shape);
     if (workspace.capturing) workspace.kept.push_back(view.location().memory);
     return view;
+  }
+
+  static void run_op(const KernelOp& op, Workspace& workspace, Trace* trace) {
+    time_on_device(trace, Phase::kernel, workspace.stream(),
+                   [&] { start(op, workspace.stream()); });
   }
 
   void run_op(const FillOp& op, Workspace& workspace, Trace* trace) {
@@ -226,8 +228,8 @@ class GpuExecutor final : public Executor {
 
 }  // namespace
 
-std::unique_ptr<Executor> make_executor(Backend& backend) {
-  return std::make_unique<GpuExecutor>(backend);
+std::unique_ptr<Executor> make_executor(Backend& backend, std::shared_ptr<driver::Stream> stream) {
+  return std::make_unique<GpuExecutor>(backend, std::move(stream));
 }
 
 }  // namespace heddle::gpu

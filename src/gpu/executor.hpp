@@ -7,6 +7,6 @@
 
 namespace heddle::gpu {
 
-std::unique_ptr<Executor> make_executor(Backend& backend);
+std::unique_ptr<Executor> make_executor(Backend& backend, std::shared_ptr<driver::Stream> stream);
 
 }  // namespace heddle::gpu

@@ -2,9 +2,15 @@
 
 namespace heddle::gpu {
 
+KernelSource::KernelSource(driver::Dialect dialect, int threads, int min_groups) {
+  define("THREADS", threads).define("MIN_GROUPS", min_groups);
+  include(dialect == driver::Dialect::cuda ? "portable_cuda" : "portable_opencl");
+}
+
 KernelSource::KernelSource(driver::Dialect dialect, int threads, int min_groups,
-                           std::int64_t local_bytes) {
-  define("THREADS", threads).define("MIN_GROUPS", min_groups).define("LOCAL_BYTES", local_bytes);
+                           std::int64_t local_bytes)
+    : KernelSource(dialect, threads, min_groups) {
+  define("LOCAL_BYTES", local_bytes);
   include(dialect == driver::Dialect::cuda ? "prelude_cuda" : "prelude_opencl");
 }
 

@@ -17,7 +17,9 @@ std::string_view kernel_file(std::string_view name);
 
 class KernelSource {
  public:
-  /// Starts with the dialect's prelude. `min_groups` should fit on one compute unit at a time.
+  /// Starts with the portable dialect. `min_groups` should fit on one compute unit at a time.
+  KernelSource(driver::Dialect dialect, int threads, int min_groups);
+  /// And goes on with the prelude of Heddle's own kernels.
   KernelSource(driver::Dialect dialect, int threads, int min_groups, std::int64_t local_bytes);
 
   /// Replaces any earlier definition of the name.

@@ -10,8 +10,7 @@ namespace heddle::gpu {
 void run_resident(Backend& backend, const Launcher& launcher, Op& op,
                   const std::function<void()>& run) {
   const std::array views = views_of(op).all();
-  if (std::ranges::none_of(views, [](const ConstView* view) { return view && view->on_host(); }))
-    return run();
+  if (is_resident(op)) return run();
   constexpr std::size_t outputs = 2;
   std::array<View, 4> host;
   std::array<bool, 4> lent{};

@@ -1,6 +1,6 @@
 heddle_layer(io
   SOURCES bmp.cpp convert.cpp disk.cpp files.cpp formats.cpp matrix_market.cpp npy.cpp
-    picture.cpp pnm.cpp samples.cpp text.cpp text_cells.cpp
+    picture.cpp pnm.cpp program.cpp samples.cpp text.cpp text_cells.cpp
   USES core)
 
 # Each codec library has a plug-in of its own, so that a file pays only for the one that it needs.

@@ -60,6 +60,8 @@ class HostExecutor final : public Executor {
     kernels_.search(op);
   }
 
+  static void run_op(const KernelOp& /*op*/) { throw std::logic_error("a kernel on the host"); }
+
   const HostKernels& kernels_;
 };
 

@@ -64,6 +64,7 @@ std::string_view name_of(const Op& op) {
                                [](const GemmOp&) { return Name{"gemm"}; },
                                [](const SortOp&) { return Name{"sort"}; },
                                [](const ScanOp&) { return Name{"scan"}; },
+                               [](const KernelOp&) { return Name{"launch"}; },
                                [](const auto& other) { return name_of(other.kind); }},
                     op);
 }
@@ -93,6 +94,7 @@ ViewsOf<ConstView> views_of(Op& op) {
                                [&](SearchOp& o) {
                                  return Views{{&o.output}, {&o.sorted, given(o.queries)}};
                                },
+                               [](KernelOp&) { return Views{}; },
                                [](auto& o) {
                                  return Views{{&o.output}, {&o.input}};
                                }},
@@ -109,7 +111,13 @@ bool is_on_host(const Op& op) {
                              [](const ConstView* view) { return !view || view->on_host(); });
 }
 
+bool is_resident(const Op& op) {
+  return std::ranges::none_of(views_of(op).all(),
+                              [](const ConstView* view) { return view && view->on_host(); });
+}
+
 bool is_empty(const Op& op) {
+  if (const auto* launch = std::get_if<KernelOp>(&op)) return launch->grid.groups.size() == 0;
   return std::ranges::none_of(
       views_of(op).outputs, [](const ConstView* view) { return view && view->shape().size() > 0; });
 }
@@ -144,6 +152,7 @@ double work_of(const Op& op) {
                  },
                  [](const CopyOp& copy) { return static_cast<double>(copy.output.bytes()); },
                  [](const FillOp& fill) { return static_cast<double>(fill.output.bytes()); },
+                 [](const KernelOp&) { return 0.0; },
                  [](const auto& other) { return other.work(); }},
       op);
 }

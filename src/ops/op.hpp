@@ -10,6 +10,7 @@
 #include "heddle/view.hpp"
 #include "ops/filter_plan.hpp"
 #include "ops/gemm_op.hpp"
+#include "ops/kernel_op.hpp"
 #include "ops/rows.hpp"
 #include "ops/sort_op.hpp"
 #include "ops/vector_op.hpp"
@@ -38,8 +39,8 @@ struct FillOp {
   std::array<std::byte, 16> value;
 };
 
-using Op =
-    std::variant<FilterOp, CopyOp, FillOp, MapOp, ReduceOp, GemmOp, SortOp, ScanOp, SearchOp>;
+using Op = std::variant<FilterOp, CopyOp, FillOp, MapOp, ReduceOp, GemmOp, SortOp, ScanOp, SearchOp,
+                        KernelOp>;
 
 void validate_filter(const Pipeline& pipeline, const ConstView& input, const ConstView& output);
 FilterOp make_filter(const Pipeline& pipeline, const ConstView& input, const View& output);
@@ -49,7 +50,7 @@ FillOp make_fill(const View& target, const ConstView& element);
 /// With which the op's errors begin.
 std::string_view name_of(const Op& op);
 
-/// Those that an op lacks are null.
+/// Those that an op lacks are null, and so are all of a user's kernel.
 template <class Viewed>
 struct ViewsOf {
   std::array<Viewed*, 2> outputs;
@@ -64,6 +65,8 @@ ViewsOf<const ConstView> views_of(const Op& op);
 ViewsOf<ConstView> views_of(Op& op);
 
 bool is_on_host(const Op& op);
+/// Whether none of its arrays is on the host.
+bool is_resident(const Op& op);
 /// A copy or a fill, which runs where its memory is.
 inline bool only_moves_data(const Op& op) noexcept {
   return std::holds_alternative<CopyOp>(op) || std::holds_alternative<FillOp>(op);

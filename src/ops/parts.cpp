@@ -40,6 +40,7 @@ std::int64_t divisible_extent(const Op& op) {
                  [](const ReduceOp& o) { return o.x.shape()[longest_axis(o.x.shape())]; },
                  [](const SortOp& o) { return o.count(); },
                  [](const SearchOp& o) { return o.queries.value_or(o.sorted).shape()[0]; },
+                 [](const KernelOp&) { return std::int64_t{1}; },
                  [](const auto& o) { return o.output.shape()[0]; }},
       op);
 }

@@ -70,8 +70,10 @@ void describe(const SearchOp& op, Load& load) {
   if (!op.queries) load.sharing_bytes = 100 * load.traffic.amount;
 }
 
+/// These have no choice of device.
 void describe(const CopyOp& /*op*/, Load& /*load*/) {}
 void describe(const FillOp& /*op*/, Load& /*load*/) {}
+void describe(const KernelOp& /*op*/, Load& /*load*/) {}
 
 }  // namespace
 

@@ -167,10 +167,14 @@ detail::Backend& Advisor::home_for(const Op& op, const Policy& policy) {
 Placement Advisor::explain(const Op& op, const Policy& policy) {
   if (policy.mode == Mode::all) load_drivers();
   const std::scoped_lock lock{mutex_};
-  const bool is_reference = policy.listed.size() == 1 && policy.listed[0]->info().id == "reference";
-  // The reference has no profile.
-  if (is_reference)
-    return {std::string{name_of(op)}, {}, {"reference"}, "as named", roster_.is_calibrated()};
+  roster_.update();
+  // Neither the reference nor a context of the caller's has a profile.
+  if (policy.listed.size() == 1 && roster_.seat_of(*policy.listed[0]).backend() != policy.listed[0])
+    return {std::string{name_of(op)},
+            {},
+            {policy.listed[0]->info().id},
+            "as named",
+            roster_.is_calibrated()};
   const placement::Choice choice = decide(op, policy).choice;
   Placement placement =
       placement::explain(name_of(op), candidates_, choice, roster_.is_calibrated());

@@ -19,12 +19,19 @@ Lane::~Lane() {
   track_->jobs.close();
 }
 
+void Lane::keep_in_step() {
+  track_->jobs.run_all();
+  is_in_step_ = true;
+}
+
 template <class Work>
 void Lane::submit(const FaultPointer& fault, bool quick, Work work) {
   if (last_.use_count() > 1 && !last_marks_itself_) last_->mark();
   auto call = std::make_shared<detail::Call>(track_, fault, options_.timed);
-  const bool at_once = options_.blocking || (quick && track_->jobs.idle());
-  if (at_once) {
+  const bool at_once = options_.blocking || is_in_step_ || (quick && track_->jobs.idle());
+  if (is_in_step_ && stream()) {
+    call->attempt([&](Trace* trace) { stream()->borrow([&] { work(trace); }); });
+  } else if (at_once) {
     call->attempt(work);
     if (track_->chooses) call->set_workers(executor_->take_workers());
   } else {
@@ -39,8 +46,7 @@ void Lane::submit(const FaultPointer& fault, bool quick, Work work) {
 }
 
 void Lane::run(Op&& op, const FaultPointer& fault) {
-  const bool quick = !options_.blocking && track_->jobs.idle() && executor_->is_quick(op);
-  if (quick || options_.blocking) {
+  if (options_.blocking || is_in_step_ || (track_->jobs.idle() && executor_->is_quick(op))) {
     return submit(fault, true, [&](Trace* trace) { executor_->run(op, trace); });
   }
   submit(fault, false, [this, op = std::move(op)](Trace* trace) { executor_->run(op, trace); });

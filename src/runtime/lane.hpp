@@ -27,7 +27,10 @@ class Lane {
   [[nodiscard]] detail::Backend& backend() const noexcept { return track_->backend; }
   /// Null before the first call.
   [[nodiscard]] const CallPointer& last() const noexcept { return last_; }
+  [[nodiscard]] driver::Stream* stream() const noexcept { return track_->stream.get(); }
 
+  /// Hands the calls so far to the device, and all later ones before they return.
+  void keep_in_step();
   void run(Op&& op, const FaultPointer& fault);
   /// Every op of the recording belongs on this lane.
   void replay(const std::shared_ptr<const detail::Recording>& recording, const FaultPointer& fault);
@@ -53,6 +56,7 @@ class Lane {
   std::shared_ptr<Track> track_;
   CallPointer last_;
   bool last_marks_itself_ = false;
+  bool is_in_step_ = false;
 };
 
 }  // namespace heddle

@@ -32,9 +32,17 @@ Queue::Queue(const Device& device, QueueOptions options)
     : state_(std::make_unique<detail::QueueState>(
           Policy{placement::Mode::listed, {&device.backend()}}, options)) {}
 
+Queue::Queue(std::unique_ptr<detail::QueueState> state) noexcept : state_(std::move(state)) {}
+
 Queue::Queue(Queue&& other) noexcept = default;
 Queue& Queue::operator=(Queue&& other) noexcept = default;
 Queue::~Queue() = default;
+
+Device Queue::device() const {
+  if (!state_->pinned())
+    fail_input("queue: it chooses among devices; make one that names a device");
+  return Device{*state_->pinned()};
+}
 
 void Queue::wait() { state_->wait(); }
 
@@ -47,5 +55,15 @@ std::vector<Placement> Queue::explain(const std::function<void()>& calls) {
 }
 
 Event Queue::replay(const Sequence& sequence) { return state_->replay(sequence.recording_); }
+
+Sequence Sequence::with_views(const std::function<ConstView(const ConstView&)>& replace) const {
+  auto changed = std::make_shared<detail::Recording>(*recording_);
+  for (Op& op : changed->ops) {
+    for (ConstView* view : views_of(op).all()) {
+      if (view) *view = replace(*view);
+    }
+  }
+  return Sequence{std::move(changed)};
+}
 
 }  // namespace heddle

@@ -13,10 +13,23 @@ namespace heddle::detail {
 QueueState::QueueState(Policy policy, QueueOptions options)
     : policy_(std::move(policy)), options_(options) {
   // Named devices start now, so that one which cannot fails here.
-  if (!policy_.listed.empty()) enter(is_pinned() ? *policy_.listed[0] : cpu_backend());
+  if (!policy_.listed.empty()) enter(pinned() ? *pinned() : cpu_backend());
+}
+
+QueueState::QueueState(Backend& backend, std::unique_ptr<Executor> executor, QueueOptions options)
+    : policy_{placement::Mode::listed, {&backend}}, options_(options) {
+  lanes_.push_back(std::make_unique<Lane>(backend, options_, std::move(executor)));
+  share_stream();
+}
+
+driver::Stream& QueueState::share_stream() {
+  Lane& own = enter(*pinned());
+  for (const auto& lane : lanes_) lane->keep_in_step();
+  return *(shared_stream_ = own.stream());
 }
 
 Backend* QueueState::required_device(const Op& op) const {
+  if (const auto* launch = std::get_if<KernelOp>(&op)) return launch->backend;
   const auto views = views_of(op).all();
   Backend* holder = nullptr;
   for (const ConstView* view : views) {
@@ -45,7 +58,7 @@ Backend* QueueState::required_device(const Op& op) const {
   const std::vector<Backend*>& listed = policy_.listed;
   if (!listed.empty() && std::ranges::count(listed, holder) == 0) {
     for (const Backend* backend : listed) require_fit(*backend);
-    return is_pinned() ? listed[0] : nullptr;
+    return pinned();
   }
   Backend* const required =
       holder ? holder : (needed.empty() ? nullptr : &Device{needed}.backend());
@@ -88,6 +101,7 @@ void QueueState::leave_inherited_lanes() {
   if (error && !reported) fault_->raise(error);
   abandon(lanes_);
   current_ = nullptr;
+  shared_stream_ = nullptr;
   origin_ = {};
 }
 
@@ -97,9 +111,10 @@ Lane& QueueState::enter(Backend& backend) {
   if (current_ && &current_->backend() == &backend) return *current_;
   auto lane = std::ranges::find(lanes_, &backend, [](const auto& l) { return &l->backend(); });
   if (lane == lanes_.end()) {
-    const bool chooses = &backend == &cpu_backend() && !is_pinned();
+    const bool chooses = &backend == &cpu_backend() && !pinned();
     auto executor = chooses ? std::make_unique<Dispatcher>(policy_) : backend.make_executor();
     lane = lanes_.insert(lane, std::make_unique<Lane>(backend, options_, std::move(executor)));
+    if (shared_stream_) (*lane)->keep_in_step();
   }
   if (current_ && current_->last()) {
     // A failure that was already reported must not be inherited.
@@ -119,7 +134,7 @@ Lane& QueueState::enter_current() {
 }
 
 Event QueueState::conclude() {
-  if (options_.blocking) wait();
+  if (options_.blocking || (shared_stream_ && fault_->error())) wait();
   return Event{current_->last()};
 }
 
@@ -138,6 +153,9 @@ Event QueueState::submit(Op&& op) {
     recording_->ops.push_back(std::move(op));
     enter_current().pass(fault_);
   } else {
+    // The host's threads must not touch memory that the caller's commands may still be using.
+    if (shared_stream_ && !origin_.inherited() && !is_resident(op))
+      shared_stream_->borrow([&] { shared_stream_->finish(); });
     enter(backend).run(std::move(op), fault_);
   }
   return conclude();
@@ -148,6 +166,8 @@ void QueueState::wait() {
   if (current_ && current_->last()) current_->last()->finish_as_last();
   const std::exception_ptr error = fault_->error();
   if (error && !fault_->reported.exchange(true)) std::rethrow_exception(error);
+  // The caller may have put commands on it since the last call ended.
+  if (shared_stream_ && !options_.blocking) shared_stream_->finish();
 }
 
 void QueueState::wait_for(const Event& event) {
@@ -169,9 +189,10 @@ Sequence QueueState::record(const std::function<void()>& calls) {
 Event QueueState::replay(const std::shared_ptr<const Recording>& recording) {
   const auto& ops = recording->ops;
   Backend* const first = ops.empty() ? nullptr : &place(ops.front());
-  const bool one_device = first && std::ranges::all_of(ops, [&](const Op& op) {
-                            return &place(op) == first && !has_roaming(op);
-                          });
+  const bool one_device =
+      first && std::ranges::all_of(ops, [&](const Op& op) {
+        return &place(op) == first && !has_roaming(op) && (!shared_stream_ || is_resident(op));
+      });
   if (one_device && !recording_) {
     enter(*first).replay(recording, fault_);
   } else {
@@ -193,7 +214,7 @@ std::vector<Placement> QueueState::explain(const std::function<void()>& calls) {
   });
   std::vector<Placement> placements;
   for (const Op& op : ops) {
-    if (only_moves_data(op)) continue;
+    if (only_moves_data(op) || std::holds_alternative<KernelOp>(op)) continue;
     Backend* const required = required_device(op);
     placements.push_back(Advisor::instance().explain(
         op, required ? Policy{placement::Mode::listed, {required}} : policy_));

@@ -12,6 +12,8 @@ namespace heddle::detail {
 class QueueState {
  public:
   QueueState(Policy policy, QueueOptions options);
+  /// On an executor whose stream is the caller's.
+  QueueState(Backend& backend, std::unique_ptr<Executor> executor, QueueOptions options);
   ~QueueState() { leave_inherited_lanes(); }
 
   Event submit(Op&& op);
@@ -21,9 +23,14 @@ class QueueState {
   [[nodiscard]] bool is_recording() const noexcept { return recording_ && !explaining_; }
   Event replay(const std::shared_ptr<const Recording>& recording);
   std::vector<Placement> explain(const std::function<void()>& calls);
+  /// Null unless the queue names one device.
+  [[nodiscard]] Backend* pinned() const noexcept {
+    return policy_.listed.size() == 1 ? policy_.listed[0] : nullptr;
+  }
+  /// The stream of a pinned queue. From now on each call is on it when it returns, or has thrown.
+  driver::Stream& share_stream();
 
  private:
-  [[nodiscard]] bool is_pinned() const noexcept { return policy_.listed.size() == 1; }
   /// The device that the queue's name, the op's arrays or its engine call for. Null where there is
   /// a choice. Throws if they do not fit each other.
   [[nodiscard]] Backend* required_device(const Op& op) const;
@@ -44,6 +51,8 @@ class QueueState {
   std::shared_ptr<Fault> fault_ = std::make_shared<Fault>();
   Recording* recording_ = nullptr;
   bool explaining_ = false;
+  /// Set once the caller puts commands on it too.
+  driver::Stream* shared_stream_ = nullptr;
   Origin origin_;
 };
 

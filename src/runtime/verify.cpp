@@ -1,12 +1,14 @@
 // The public checks. Each validates as its op does, and brings the arrays to the reference.
+#include <algorithm>
 #include <new>
 
 #include "core/fail.hpp"
 #include "core/layout.hpp"
+#include "core/overloaded.hpp"
 #include "core/strided.hpp"
 #include "heddle/copy.hpp"
-#include "ops/op.hpp"
 #include "ops/reference.hpp"
+#include "runtime/queue_state.hpp"
 
 namespace heddle {
 namespace {
@@ -37,7 +39,58 @@ Verification checked_op(const Whole& made) {
   });
 }
 
+/// The op's outputs hold its result, and `before` what the first of them held until then.
+Verification verify_on_host(const Op& op, const ConstView& before) {
+  return std::visit(
+      Overloaded{
+          [](const FilterOp& o) { return reference::verify(o.pipeline, o.input, o.output); },
+          [](const MapOp& o) { return reference::verify(o.kind, o.x, o.y, o.output, o.alpha); },
+          [](const ReduceOp& o) {
+            return visit_floating(o.x.dtype(), [&](auto result) {
+              std::memcpy(&result, o.output.data(), sizeof result);
+              return reference::verify(o.kind, o.x, o.y, result);
+            });
+          },
+          [&](const GemmOp& o) {
+            return reference::verify(o, reads_output(op) ? before : o.output,
+                                     o.batch() > 1 ? 3 : 2);
+          },
+          [](const auto& o) -> Verification {
+            if constexpr (requires { reference::verify(o); }) return reference::verify(o);
+            throw std::logic_error("this op has no reference");
+          }},
+      op);
+}
+
 }  // namespace
+
+std::vector<Verification> Queue::verify(const std::function<void()>& calls) {
+  const auto take_copy = [&](ConstView* view) {
+    if (!view) return;
+    const View host = allocate(view->dtype(), view->shape());
+    copy(*this, *view, host);
+    *view = host;
+  };
+  std::vector<Verification> verifications;
+  const Sequence sequence = record(calls);
+  for (Op op : sequence.recording_->ops) {
+    if (only_moves_data(op) || std::holds_alternative<KernelOp>(op)) {
+      state_->submit(std::move(op));
+      continue;
+    }
+    Op given = op;
+    const auto [outputs, inputs] = views_of(op);
+    ConstView before = *(outputs[0] ? outputs[0] : outputs[1]);
+    if (reads_output(op)) take_copy(&before);
+    std::ranges::for_each(inputs, take_copy);
+    state_->submit(std::move(given));
+    std::ranges::for_each(outputs, take_copy);
+    wait();
+    verifications.push_back(checked([&] { return verify_on_host(op, before); }));
+  }
+  wait();
+  return verifications;
+}
 
 Verification verify(const Pipeline& pipeline, const ConstView& input, const ConstView& output) {
   validate_filter(pipeline, input, output);

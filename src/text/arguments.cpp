@@ -15,7 +15,6 @@ namespace heddle::text {
 namespace {
 
 // In the order of the enumerators.
-constexpr std::array<std::string_view, 5> borders{"mirror", "reflect", "nearest", "wrap", "zero"};
 constexpr std::array<std::string_view, 2> axes{"x", "y"};
 
 // One separator at the very end starts no further piece.
@@ -151,7 +150,8 @@ Axis Arguments::axis() const {
 
 Border Arguments::border() const {
   if (!has("border")) return Border::mirror;
-  return read("border", [](std::string_view text) { return read_choice<Border>(text, borders); });
+  return read("border",
+              [](std::string_view text) { return read_choice<Border>(text, border_names); });
 }
 
 }  // namespace heddle::text

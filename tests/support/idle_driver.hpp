@@ -21,12 +21,14 @@ struct IdleStream : driver::Stream {
   void download(const Buffer&, std::int64_t, std::byte*, std::int64_t) override {}
   void copy(const Buffer&, std::int64_t, const Buffer&, std::int64_t, std::int64_t) override {}
   void launch(const driver::Launch&) override {}
+  void launch(const driver::UserLaunch&) override {}
   void launch(const driver::Graph&) override {}
   void gemm(const BlasGemm&, const std::array<driver::Place, 3>&) override {}
   std::shared_ptr<driver::Marker> mark() override { return std::make_shared<IdleMarker>(); }
   void wait_for(driver::Marker&) override {}
   void finish() override {}
   std::unique_ptr<driver::Interval> time(const std::function<void()>&) override { return {}; }
+  [[nodiscard]] void* handle() const noexcept override { return nullptr; }
 };
 
 struct IdleContext : driver::Context {
@@ -40,6 +42,13 @@ struct IdleContext : driver::Context {
   std::string compile(const std::string&) override { return {}; }
   std::unique_ptr<driver::Kernel> load(const std::string&) override {
     return std::make_unique<IdleKernel>();
+  }
+  driver::UserBinary compile(const std::string&, const std::string&, bool) override { return {}; }
+  std::unique_ptr<driver::Kernel> load(const driver::UserBinary&) override { return {}; }
+  [[nodiscard]] driver::Home home() const noexcept override { return {}; }
+  std::unique_ptr<driver::Stream> adopt_stream(void*) override { return {}; }
+  std::unique_ptr<driver::Buffer> adopt_memory(detail::Address&, std::int64_t) override {
+    return {};
   }
 
   driver::Traits limits{driver::Dialect::opencl, 0, 0, 1 << 20, "idle"};

@@ -68,6 +68,7 @@ class Owned {
 
 struct Buffer final : driver::Buffer {
   explicit Buffer(const Card& card) : memory(card) {}
+  /// Empty if it is the caller's.
   Owned<CUdeviceptr, cuMemFree> memory;
 };
 
@@ -84,6 +85,7 @@ struct Kernel final : driver::Kernel {
 
 int attribute(CUdevice device, CUdevice_attribute which);
 std::unique_ptr<driver::Stream> make_stream(const Card& card);
+std::unique_ptr<driver::Stream> adopt_stream(const Card& card, CUstream stream);
 std::unique_ptr<driver::Context> open_context(CUdevice device, const std::string& id);
 
 }  // namespace heddle::cuda

@@ -1,4 +1,4 @@
-// The cuda plug-in's entry point: lists the cards without starting any.
+// The cuda plug-in's entry points: lists the cards without starting any, and finds a handle's.
 #include <array>
 #include <bit>
 
@@ -34,7 +34,8 @@ driver::DeviceEntry describe(int index, const std::string& driver_version) {
   info.units = attribute(device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
   info.max_group_size = attribute(device, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
   info.has_f64 = info.same_bits = true;
-  return {std::move(info), [device](const std::string& id) { return open_context(device, id); }};
+  return {std::move(info), [device](const std::string& id) { return open_context(device, id); },
+          device};
 }
 
 }  // namespace
@@ -56,6 +57,38 @@ extern "C" void heddle_list_platforms(std::vector<driver::PlatformEntry>& platfo
   if (count == 0) platform.problem = "the CUDA driver sees no card";
   for (int index = 0; index < count; ++index)
     platform.devices.push_back(describe(index, platform.version));
+}
+
+extern "C" void heddle_home_of_stream(const void* handle, driver::Home& home) {
+  CUcontext context = nullptr;
+  const CUresult found = cuStreamGetCtx(static_cast<CUstream>(const_cast<void*>(handle)), &context);
+  home = {};
+  // A default stream, on a thread that has chosen no card.
+  if (found == CUDA_ERROR_INVALID_CONTEXT && reinterpret_cast<std::intptr_t>(handle) <= 2) return;
+  if (found != CUDA_SUCCESS) fail_input("cuda: that is no stream");
+  CUdevice device = 0;
+  CUcontext primary = nullptr;
+  check(cuCtxPushCurrent(context), "cuda", "query a stream");
+  cuCtxGetDevice(&device);
+  cuCtxPopCurrent(nullptr);
+  check(cuDevicePrimaryCtxRetain(&primary, device), "cuda", "query a stream");
+  if (context != primary)
+    fail_input(
+        "cuda: the stream is not of the card's primary context, which the CUDA runtime uses");
+  home.device = device;
+}
+
+extern "C" void heddle_home_of_pointer(const void* pointer, driver::Home& home) {
+  unsigned type = 0;
+  int device = 0;
+  std::array which{CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL};
+  std::array<void*, 2> values{&type, &device};
+  check(cuPointerGetAttributes(2, which.data(), values.data(),
+                               reinterpret_cast<CUdeviceptr>(pointer)),
+        "cuda", "query a pointer");
+  if (type != CU_MEMORYTYPE_DEVICE)
+    fail_input("cuda: the pointer is not to a card's memory; host memory takes heddle::view");
+  home = {nullptr, device};
 }
 
 }  // namespace heddle::cuda

@@ -1,5 +1,8 @@
 #include <array>
 #include <limits>
+#include <mutex>
+#include <thread>
+#include <vector>
 
 #include "card.hpp"
 #include "core/fail.hpp"
@@ -12,7 +15,7 @@ namespace {
 using OwnedEvent = Owned<CUevent, cuEventDestroy>;
 
 CUdeviceptr address(const driver::Buffer& buffer, std::int64_t offset) {
-  return static_cast<const Buffer&>(buffer).memory.raw + offset;
+  return buffer.address.start + offset;
 }
 
 struct Marker final : driver::Marker {
@@ -48,11 +51,15 @@ struct Graph final : driver::Graph {
   Owned<CUgraphExec, cuGraphExecDestroy> executable;
 };
 
-class Stream final : public driver::Stream {
+class Stream : public driver::Stream {
  public:
-  explicit Stream(const Card& card) : card_(card), stream_(card), cublas_workspace_(card) {
-    card_.call("make a stream", cuStreamCreate, &stream_.raw, CU_STREAM_NON_BLOCKING);
+  explicit Stream(const Card& card) : card_(card), own_(card), cublas_workspace_(card) {
+    card_.call("make a stream", cuStreamCreate, &own_.raw, CU_STREAM_NON_BLOCKING);
+    stream_ = own_.raw;
   }
+
+  Stream(const Card& card, CUstream callers)
+      : card_(card), stream_(callers), own_(card), cublas_workspace_(card) {}
 
   ~Stream() override {
     if (!cublas_) return;
@@ -63,18 +70,18 @@ class Stream final : public driver::Stream {
 
   void upload(const std::byte* source, const driver::Buffer& target, std::int64_t offset,
               std::int64_t bytes) override {
-    card_.call("upload", cuMemcpyHtoDAsync, address(target, offset), source, bytes, stream_.raw);
+    card_.call("upload", cuMemcpyHtoDAsync, address(target, offset), source, bytes, stream_);
   }
 
   void download(const driver::Buffer& source, std::int64_t offset, std::byte* target,
                 std::int64_t bytes) override {
-    card_.call("download", cuMemcpyDtoHAsync, target, address(source, offset), bytes, stream_.raw);
+    card_.call("download", cuMemcpyDtoHAsync, target, address(source, offset), bytes, stream_);
   }
 
   void copy(const driver::Buffer& source, std::int64_t source_offset, const driver::Buffer& target,
             std::int64_t target_offset, std::int64_t bytes) override {
     card_.call("copy", cuMemcpyDtoDAsync, address(target, target_offset),
-               address(source, source_offset), bytes, stream_.raw);
+               address(source, source_offset), bytes, stream_);
   }
 
   void launch(const driver::Launch& launch) override {
@@ -84,7 +91,7 @@ class Stream final : public driver::Stream {
     std::array<const void*, driver::max_kernel_buffers + 1> parameters{};
     std::size_t count = 0;
     for (const driver::Buffer* buffer : launch.buffers) {
-      parameters[count++] = &static_cast<const Buffer*>(buffer)->memory.raw;
+      parameters[count++] = &buffer->address.start;
     }
     parameters[count] = launch.arguments.data();
     const auto& kernel = *static_cast<const Kernel*>(launch.kernel);
@@ -98,11 +105,25 @@ class Stream final : public driver::Stream {
                                1,
                                1,
                                static_cast<unsigned>(launch.local_bytes),
-                               stream_.raw,
+                               stream_,
                                &early_start,
                                kernel.starts_early ? 1U : 0U};
     card_.call("launch a kernel", cuLaunchKernelEx, &shape, kernel.function,
                const_cast<void**>(parameters.data()), nullptr);
+  }
+
+  void launch(const driver::UserLaunch& launch) override {
+    std::vector<CUdeviceptr> addresses(launch.arguments.size());
+    std::vector<const void*> parameters;
+    for (std::size_t i = 0; const auto& [array, number] : launch.arguments) {
+      if (array.buffer) addresses[i] = address(*array.buffer, array.offset);
+      parameters.push_back(array.buffer ? static_cast<const void*>(&addresses[i]) : number.data());
+      ++i;
+    }
+    const auto& [kernel, groups, threads, local_bytes, arguments] = launch;
+    card_.call("launch a kernel", cuLaunchKernel, static_cast<const Kernel*>(kernel)->function,
+               groups[0], groups[1], groups[2], threads[0], threads[1], threads[2], local_bytes,
+               stream_, const_cast<void**>(parameters.data()), nullptr);
   }
 
   void gemm(const BlasGemm& product, const std::array<driver::Place, 3>& matrices) override {
@@ -114,7 +135,7 @@ class Stream final : public driver::Stream {
     card_.within([&] {
       if (!cublas_) {
         reinterpret_cast<decltype(&heddle_open_cublas)>(
-            os::plugin_symbol("cublas", "heddle_open_cublas"))(stream_.raw, cublas_workspace_.raw,
+            os::plugin_symbol("cublas", "heddle_open_cublas"))(stream_, cublas_workspace_.raw,
                                                                workspace_bytes, cublas_);
       }
       cublas_->gemm(product, {at(0), at(1), at(2)});
@@ -129,11 +150,11 @@ class Stream final : public driver::Stream {
   }
 
   void wait_for(driver::Marker& marker) override {
-    card_.call("wait for an event", cuStreamWaitEvent, stream_.raw,
+    card_.call("wait for an event", cuStreamWaitEvent, stream_,
                static_cast<Marker&>(marker).event.raw, 0);
   }
 
-  void finish() override { card_.call("finish its work", cuStreamSynchronize, stream_.raw); }
+  void finish() override { card_.call("finish its work", cuStreamSynchronize, stream_); }
 
   std::unique_ptr<driver::Interval> time(const std::function<void()>& commands) override {
     auto interval = std::make_unique<Interval>(card_);
@@ -147,15 +168,15 @@ class Stream final : public driver::Stream {
 
   std::unique_ptr<driver::Graph> capture(const std::function<void()>& commands) override {
     // Relaxed, so that `commands` may allocate and compile, and other threads may do as they like.
-    card_.call("record a graph", cuStreamBeginCapture, stream_.raw, CU_STREAM_CAPTURE_MODE_RELAXED);
+    card_.call("record a graph", cuStreamBeginCapture, stream_, CU_STREAM_CAPTURE_MODE_RELAXED);
     Owned<CUgraph, cuGraphDestroy> captured{card_};
     try {
       commands();
     } catch (...) {
-      card_.attempt(cuStreamEndCapture, stream_.raw, &captured.raw);
+      card_.attempt(cuStreamEndCapture, stream_, &captured.raw);
       throw;
     }
-    card_.call("record a graph", cuStreamEndCapture, stream_.raw, &captured.raw);
+    card_.call("record a graph", cuStreamEndCapture, stream_, &captured.raw);
     auto graph = std::make_unique<Graph>(card_);
     card_.call("build a graph", cuGraphInstantiateWithFlags, &graph->executable.raw, captured.raw,
                0);
@@ -164,21 +185,72 @@ class Stream final : public driver::Stream {
 
   void launch(const driver::Graph& graph) override {
     card_.call("launch a graph", cuGraphLaunch, static_cast<const Graph&>(graph).executable.raw,
-               stream_.raw);
+               stream_);
   }
 
- private:
+  [[nodiscard]] void* handle() const noexcept override { return stream_; }
+
+ protected:
   void record(const OwnedEvent& event) {
-    card_.call("record an event", cuEventRecord, event.raw, stream_.raw);
+    card_.call("record an event", cuEventRecord, event.raw, stream_);
   }
 
   const Card& card_;
-  Owned<CUstream, cuStreamDestroy> stream_;
+  CUstream stream_;
+
+ private:
+  Owned<CUstream, cuStreamDestroy> own_;
   Owned<CUdeviceptr, cuMemFree> cublas_workspace_;
   std::unique_ptr<Cublas> cublas_;
 };
 
+/// Between calls the caller may destroy its stream or record a graph on it, and to other threads
+/// cudaStreamPerThread means another. So then only a marker of the last call is used.
+class AdoptedStream final : public Stream {
+ public:
+  using Stream::Stream;
+
+  void borrow(const std::function<void()>& commands) override {
+    CUstreamCaptureStatus status{};
+    card_.call("query a stream", cuStreamIsCapturing, stream_, &status);
+    if (status != CU_STREAM_CAPTURE_STATUS_NONE)
+      fail_input("{}: the stream is being captured; use Queue::record instead", card_.id());
+    borrower_ = std::this_thread::get_id();
+    try {
+      commands();
+    } catch (...) {
+      give_back();
+      throw;
+    }
+    give_back();
+  }
+
+  std::shared_ptr<driver::Marker> mark() override {
+    if (borrower_ == std::this_thread::get_id()) return Stream::mark();
+    const std::scoped_lock lock{mutex_};
+    return last_;
+  }
+
+  void finish() override { mark()->wait(); }
+
+ private:
+  void give_back() {
+    borrower_ = std::thread::id{};
+    const std::scoped_lock lock{mutex_};
+    if (last_.use_count() == 1) return record(static_cast<Marker&>(*last_).event);
+    last_ = Stream::mark();
+  }
+
+  std::atomic<std::thread::id> borrower_;
+  std::mutex mutex_;
+  std::shared_ptr<driver::Marker> last_ = Stream::mark();
+};
+
 }  // namespace
+
+std::unique_ptr<driver::Stream> adopt_stream(const Card& card, CUstream stream) {
+  return std::make_unique<AdoptedStream>(card, stream);
+}
 
 std::unique_ptr<driver::Stream> make_stream(const Card& card) {
   return std::make_unique<Stream>(card);

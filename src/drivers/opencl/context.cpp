@@ -1,5 +1,4 @@
-#include <CL/cl_ext.h>
-
+#include "compiler.hpp"
 #include "core/fail.hpp"
 #include "core/os.hpp"
 #include "handle.hpp"
@@ -7,8 +6,6 @@
 
 namespace heddle::opencl {
 namespace {
-
-using OwnedProgram = Owned<cl_program, clReleaseProgram>;
 
 /// OpenCL has no call for page-locked memory; drivers lock a host-side buffer that stays mapped.
 class PageLocked final : public driver::PageLocked {
@@ -45,19 +42,11 @@ std::int64_t unit_local_bytes(cl_device_id device) {
   return static_cast<std::int64_t>(device_info<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE));
 }
 
-std::string build_options(cl_device_id device) {
-  const auto arithmetic = device_info<cl_device_fp_config>(device, CL_DEVICE_SINGLE_FP_CONFIG);
-  // -w, because some drivers print warnings on the program's standard error.
-  return fmt::format("-cl-std=CL1.2 -w{}", arithmetic & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT
-                                               ? " -cl-fp32-correctly-rounded-divide-sqrt"
-                                               : "");
-}
-
 class Context final : public driver::Context {
  public:
-  Context(cl_device_id device, const std::string& id)
+  Context(cl_device_id device, const std::string& id, cl_context callers)
       : open_{id, device, nullptr},
-        options_(build_options(device)),
+        compiler_(open_),
         shares_host_memory_(device_info<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY) == CL_TRUE),
         traits_{.dialect = driver::Dialect::opencl,
                 .unit_local_bytes = unit_local_bytes(device),
@@ -65,13 +54,26 @@ class Context final : public driver::Context {
                     device_info<std::size_t>(device, CL_DEVICE_MAX_PARAMETER_SIZE)),
                 .max_buffer_bytes = static_cast<std::int64_t>(
                     device_info<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE)),
-                .compiler =
-                    fmt::format("Heddle {}, {}, {}, driver {}, {}", version(),
-                                device_info<std::string>(device, CL_DEVICE_NAME),
-                                device_info<std::string>(device, CL_DEVICE_VERSION),
-                                device_info<std::string>(device, CL_DRIVER_VERSION), options_)} {
-    open_.context.reset(
-        open_.create("start", clCreateContext, nullptr, 1, &device, nullptr, nullptr));
+                .compiler = fmt::format("Heddle {}, {}, {}, driver {}, {}", version(),
+                                        device_info<std::string>(device, CL_DEVICE_NAME),
+                                        device_info<std::string>(device, CL_DEVICE_VERSION),
+                                        device_info<std::string>(device, CL_DRIVER_VERSION),
+                                        compiler_.options())} {
+    auto* const platform = device_info<cl_platform_id>(device, CL_DEVICE_PLATFORM);
+    const std::array<cl_context_properties, 3> properties{
+        CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(platform), 0};
+    if (callers) check(clRetainContext(callers), id, "start");
+    open_.context.reset(callers ? callers
+                                : open_.create("start", clCreateContext, properties.data(), 1,
+                                               &device, nullptr, nullptr));
+    if (has_extension(device, "cl_intel_unified_shared_memory")) {
+      const auto find = [&]<class Function>(Function& function, const char* name) {
+        function =
+            reinterpret_cast<Function>(clGetExtensionFunctionAddressForPlatform(platform, name));
+      };
+      find(open_.set_pointer, "clSetKernelArgMemPointerINTEL");
+      find(open_.copy_pointers, "clEnqueueMemcpyINTEL");
+    }
     mapping_queue_.reset(
         open_.create("start", clCreateCommandQueue, open_.context.get(), device, 0));
   }
@@ -103,7 +105,11 @@ class Context final : public driver::Context {
                                                  const_cast<std::byte*>(data)));
   }
 
-  std::unique_ptr<driver::Stream> make_stream() override { return opencl::make_stream(open_); }
+  std::unique_ptr<driver::Stream> make_stream() override {
+    return opencl::make_stream(
+        open_, OwnedQueue{open_.create("make a queue", clCreateCommandQueue, open_.context.get(),
+                                       open_.device, CL_QUEUE_PROFILING_ENABLE)});
+  }
 
   const std::string& blas_problem() override {
     static const auto* const problem =
@@ -111,49 +117,71 @@ class Context final : public driver::Context {
     return *problem;
   }
 
-  std::string compile(const std::string& source) override {
-    constexpr std::string_view action = "compile a kernel";
-    const char* text = source.c_str();
-    const OwnedProgram program{
-        open_.create(action, clCreateProgramWithSource, open_.context.get(), 1, &text, nullptr)};
-    build(program, action);
-    std::string binary(query<std::size_t>(clGetProgramInfo, program.get(), CL_PROGRAM_BINARY_SIZES),
-                       '\0');
-    char* destination = binary.data();
-    check(clGetProgramInfo(program.get(), CL_PROGRAM_BINARIES, sizeof destination, &destination,
-                           nullptr),
-          open_.id, action);
-    return binary;
-  }
+  std::string compile(const std::string& source) override { return compiler_.compile(source); }
 
   std::unique_ptr<driver::Kernel> load(const std::string& binary) override {
-    constexpr std::string_view action = "load a kernel";
-    const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
-    const std::size_t size = binary.size();
-    const OwnedProgram program{open_.create(action, clCreateProgramWithBinary, open_.context.get(),
-                                            1, &open_.device, &size, &bytes, nullptr)};
-    build(program, action);
-    auto kernel = std::make_unique<Kernel>();
-    kernel->kernel.reset(open_.create(action, clCreateKernel, program.get(), "run"));
-    kernel->threads = static_cast<int>(query<std::size_t>(
-        clGetKernelWorkGroupInfo, kernel->kernel.get(), open_.device, CL_KERNEL_WORK_GROUP_SIZE));
-    return kernel;
+    return compiler_.load(binary, "run");
+  }
+
+  // The source decides whether products and sums are fused.
+  driver::UserBinary compile(const std::string& source, const std::string& kernel,
+                             bool /*fuses*/) override {
+    return compiler_.compile(source, kernel);
+  }
+
+  std::unique_ptr<driver::Kernel> load(const driver::UserBinary& compiled) override {
+    return compiler_.load(compiled.binary, compiled.symbol);
+  }
+
+  [[nodiscard]] driver::Home home() const noexcept override {
+    return {open_.context.get(), reinterpret_cast<std::intptr_t>(open_.device)};
+  }
+
+  std::unique_ptr<driver::Stream> adopt_stream(void* handle) override {
+    auto* const queue = static_cast<cl_command_queue>(handle);
+    if (query<cl_command_queue_properties>(clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES) &
+        CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
+      fail_input("{}: the queue runs out of order; make one that runs in order", open_.id);
+    check(clRetainCommandQueue(queue), open_.id, "adopt a queue");
+    return opencl::make_stream(open_, OwnedQueue{queue});
+  }
+
+  std::unique_ptr<driver::Buffer> adopt_memory(detail::Address& first,
+                                               std::int64_t bytes) override {
+    if (!first.buffer) {
+      if (!open_.set_pointer || !open_.copy_pointers)
+        fail_input("{}: it takes no pointers, for lack of cl_intel_unified_shared_memory",
+                   open_.id);
+      return std::make_unique<Buffer>(first.start / 16 * 16);
+    }
+    auto* memory = static_cast<cl_mem>(const_cast<void*>(first.buffer));
+    if (memory_info<cl_mem_object_type>(memory, CL_MEM_TYPE) != CL_MEM_OBJECT_BUFFER ||
+        memory_info<cl_context>(memory, CL_MEM_CONTEXT) != open_.context.get())
+      fail_input("view: the cl_mem is no buffer of the context of {}", open_.id);
+    const auto size = static_cast<std::int64_t>(memory_info<std::size_t>(memory, CL_MEM_SIZE));
+    if (first.start < 0 || first.start > size - bytes)
+      fail_input("view: its shape and strides reach past the buffer of {} bytes", size);
+    // Two parts of one buffer may overlap, which shows only in terms of the whole.
+    if (auto* const whole = memory_info<cl_mem>(memory, CL_MEM_ASSOCIATED_MEMOBJECT)) {
+      first = {whole, first.start + static_cast<std::intptr_t>(
+                                        memory_info<std::size_t>(memory, CL_MEM_OFFSET))};
+      memory = whole;
+    }
+    if (memory_info<std::uintptr_t>(memory, CL_MEM_HOST_PTR) % 16 != 0)
+      fail_input(
+          "view: the buffer's host memory is not aligned to 16 bytes; pass that memory itself");
+    check(clRetainMemObject(memory), open_.id, "adopt a buffer");
+    return std::make_unique<Buffer>(memory);
   }
 
  private:
-  void build(const OwnedProgram& program, std::string_view action) const {
-    const cl_int status =
-        clBuildProgram(program.get(), 1, &open_.device, options_.c_str(), nullptr, nullptr);
-    if (status == CL_BUILD_PROGRAM_FAILURE) {
-      fail_device("{}: cannot {}: {}", open_.id, action,
-                  query<std::string>(clGetProgramBuildInfo, program.get(), open_.device,
-                                     CL_PROGRAM_BUILD_LOG));
-    }
-    check(status, open_.id, action);
+  template <class Value>
+  static Value memory_info(cl_mem memory, cl_mem_info which) {
+    return query<Value>(clGetMemObjectInfo, memory, which);
   }
 
   OpenDevice open_;
-  std::string options_;
+  Compiler compiler_;
   bool shares_host_memory_;
   driver::Traits traits_;
   OwnedQueue mapping_queue_;
@@ -161,8 +189,9 @@ class Context final : public driver::Context {
 
 }  // namespace
 
-std::unique_ptr<driver::Context> open_context(cl_device_id device, const std::string& id) {
-  return std::make_unique<Context>(device, id);
+std::unique_ptr<driver::Context> open_context(cl_device_id device, const std::string& id,
+                                              cl_context callers) {
+  return std::make_unique<Context>(device, id, callers);
 }
 
 }  // namespace heddle::opencl

@@ -1,7 +1,7 @@
 // OpenCL objects with owners, errors as exceptions, and what the plug-in's files share.
 #pragma once
 
-#include <CL/cl.h>
+#include <CL/cl_ext.h>
 
 #include <memory>
 #include <mutex>
@@ -39,6 +39,7 @@ Value query(Get get, Args... args) {
     check(get(args..., size, value.data(), nullptr), "opencl", action);
     value.erase(value.find_last_not_of(std::string_view{" \n\0", 3}) + 1);
   } else {
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): handles are pointers.
     check(get(args..., sizeof(Value), &value, nullptr), "opencl", action);
   }
   return value;
@@ -49,10 +50,17 @@ Value device_info(cl_device_id device, cl_device_info which) {
   return query<Value>(clGetDeviceInfo, device, which);
 }
 
+inline bool has_extension(cl_device_id device, std::string_view name) {
+  return device_info<std::string>(device, CL_DEVICE_EXTENSIONS).find(name) != std::string::npos;
+}
+
 struct OpenDevice {
   std::string id;
   cl_device_id device;
   Owned<cl_context, clReleaseContext> context;
+  /// Null without unified shared memory, which SYCL's pointers are.
+  clSetKernelArgMemPointerINTEL_fn set_pointer = nullptr;
+  clEnqueueMemcpyINTEL_fn copy_pointers = nullptr;
 
   /// Calls a function that returns an object and reports its status through a last argument.
   template <class Function, class... Args>
@@ -65,7 +73,9 @@ struct OpenDevice {
 };
 
 struct Buffer final : driver::Buffer {
-  explicit Buffer(cl_mem created) : memory(created) {}
+  explicit Buffer(cl_mem created) : memory(created) { address = {created, 0}; }
+  explicit Buffer(std::intptr_t pointer) { address = {nullptr, pointer}; }
+
   OwnedMemory memory;
 };
 
@@ -80,7 +90,9 @@ struct Kernel final : driver::Kernel {
   mutable std::size_t widest_grid = 0;
 };
 
-std::unique_ptr<driver::Stream> make_stream(const OpenDevice& device);
-std::unique_ptr<driver::Context> open_context(cl_device_id device, const std::string& id);
+std::unique_ptr<driver::Stream> make_stream(const OpenDevice& device, OwnedQueue queue);
+/// In the caller's context, unless that is null.
+std::unique_ptr<driver::Context> open_context(cl_device_id device, const std::string& id,
+                                              cl_context callers);
 
 }  // namespace heddle::opencl

@@ -1,8 +1,9 @@
-// The opencl plug-in's entry point: lists every platform's devices without starting any.
+// The opencl plug-in's entry points: lists the devices without starting any, and finds a queue's.
 #include <CL/cl_ext.h>
 
 #include <algorithm>
 #include <array>
+#include <bit>
 
 #include "core/fail.hpp"
 #include "handle.hpp"
@@ -23,7 +24,7 @@ std::vector<Item> list(const Get& get, cl_int none) {
   return items;
 }
 
-driver::DeviceEntry describe(cl_device_id device) {
+driver::DeviceEntry describe(cl_device_id device, cl_context callers = nullptr) {
   const auto type = device_info<cl_device_type>(device, CL_DEVICE_TYPE);
   const auto arithmetic = device_info<cl_device_fp_config>(device, CL_DEVICE_SINGLE_FP_CONFIG);
   constexpr cl_device_fp_config exact =
@@ -52,11 +53,11 @@ driver::DeviceEntry describe(cl_device_id device) {
   info.units = static_cast<int>(device_info<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS));
   info.max_group_size = static_cast<int>(
       std::min(sides.at(0), device_info<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE)));
-  info.has_f64 = device_info<std::string>(device, CL_DEVICE_EXTENSIONS).find("cl_khr_fp64") !=
-                 std::string::npos;
+  info.has_f64 = has_extension(device, "cl_khr_fp64");
   info.shares_host_memory = device_info<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY) == CL_TRUE;
   info.same_bits = (arithmetic & exact) == exact;
-  return {std::move(info), [device](const std::string& id) { return open_context(device, id); }};
+  return {std::move(info), [=](const std::string& id) { return open_context(device, id, callers); },
+          reinterpret_cast<std::intptr_t>(device)};
 }
 
 void describe(cl_platform_id id, driver::PlatformEntry& platform) {
@@ -88,6 +89,17 @@ extern "C" void heddle_list_platforms(std::vector<driver::PlatformEntry>& platfo
         "no OpenCL driver is registered: install one, or name its .icd file's folder in "
         "OCL_ICD_VENDORS");
   }
+}
+
+extern "C" void heddle_home_of_stream(const void* handle, driver::Home& home) {
+  auto* const queue = static_cast<cl_command_queue>(const_cast<void*>(handle));
+  if (!queue) fail_input("opencl: the queue is null");
+  home = {query<cl_context>(clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT),
+          query<std::intptr_t>(clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE)};
+}
+
+extern "C" void heddle_entry_at(const driver::Home& home, driver::DeviceEntry& entry) {
+  entry = describe(std::bit_cast<cl_device_id>(home.device), static_cast<cl_context>(home.context));
 }
 
 }  // namespace heddle::opencl

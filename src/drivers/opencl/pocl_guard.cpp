@@ -9,7 +9,7 @@ namespace {
 
 struct Queues {
   std::shared_mutex mutex;
-  std::set<cl_command_queue> all;
+  std::multiset<cl_command_queue> all;
 };
 
 // Never destroyed, because a global queue may outlive it.
@@ -28,7 +28,7 @@ PoclGuard::PoclGuard(cl_command_queue queue) : queue_(queue) {
 PoclGuard::~PoclGuard() {
   clFinish(queue_);
   const std::scoped_lock lock{queues().mutex};
-  queues().all.erase(queue_);
+  queues().all.erase(queues().all.find(queue_));
 }
 
 void PoclGuard::launch(bool is_widest, const std::function<void()>& enqueue) const {

@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <bit>
 #include <optional>
 #include <vector>
 
@@ -12,6 +14,10 @@ namespace {
 
 cl_mem memory_of(const driver::Buffer& buffer) {
   return static_cast<const Buffer&>(buffer).memory.get();
+}
+
+void* pointer_to(const driver::Buffer& buffer, std::int64_t offset) {
+  return std::bit_cast<std::byte*>(buffer.address.start) + offset;
 }
 
 struct Marker final : driver::Marker {
@@ -54,10 +60,7 @@ struct Interval final : driver::Interval {
 
 class Stream final : public driver::Stream {
  public:
-  explicit Stream(const OpenDevice& device)
-      : device_(device),
-        queue_(device.create("make a queue", clCreateCommandQueue, device.context.get(),
-                             device.device, CL_QUEUE_PROFILING_ENABLE)) {
+  Stream(const OpenDevice& device, OwnedQueue queue) : device_(device), queue_(std::move(queue)) {
     auto* const platform = device_info<cl_platform_id>(device.device, CL_DEVICE_PLATFORM);
     if (query<std::string>(clGetPlatformInfo, platform, CL_PLATFORM_NAME) ==
         "Portable Computing Language")
@@ -66,46 +69,55 @@ class Stream final : public driver::Stream {
 
   void upload(const std::byte* source, const driver::Buffer& target, std::int64_t offset,
               std::int64_t bytes) override {
+    if (target.is_pointer())
+      return enqueue("upload", device_.copy_pointers, CL_FALSE, pointer_to(target, offset), source,
+                     bytes);
     enqueue("upload", clEnqueueWriteBuffer, memory_of(target), CL_FALSE, offset, bytes, source);
   }
 
   void download(const driver::Buffer& source, std::int64_t offset, std::byte* target,
                 std::int64_t bytes) override {
+    if (source.is_pointer())
+      return enqueue("download", device_.copy_pointers, CL_FALSE, target,
+                     pointer_to(source, offset), bytes);
     enqueue("download", clEnqueueReadBuffer, memory_of(source), CL_FALSE, offset, bytes, target);
   }
 
   void copy(const driver::Buffer& source, std::int64_t source_offset, const driver::Buffer& target,
             std::int64_t target_offset, std::int64_t bytes) override {
+    if (source.is_pointer()) {
+      return enqueue("copy", device_.copy_pointers, CL_FALSE, pointer_to(target, target_offset),
+                     pointer_to(source, source_offset), bytes);
+    }
     enqueue("copy", clEnqueueCopyBuffer, memory_of(source), memory_of(target), source_offset,
             target_offset, bytes);
   }
 
   void launch(const driver::Launch& launch) override {
-    constexpr std::string_view action = "launch a kernel";
     const auto& kernel = *static_cast<const Kernel*>(launch.kernel);
     const std::scoped_lock lock{kernel.launching};
     cl_uint index = 0;
-    for (const driver::Buffer* buffer : launch.buffers) {
-      cl_mem memory = memory_of(*buffer);
-      check(clSetKernelArg(kernel.kernel.get(), index++, sizeof(cl_mem), &memory), device_.id,
-            action);
-    }
-    check(clSetKernelArg(kernel.kernel.get(), index, launch.arguments.size(),
-                         launch.arguments.data()),
-          device_.id, action);
-    const auto local = static_cast<std::size_t>(launch.threads);
-    const std::size_t global = local * launch.groups;
-    const auto start = [&] {
-      enqueue(action, clEnqueueNDRangeKernel, kernel.kernel.get(), 1, nullptr, &global, &local);
-    };
-    guard_ ? guard_->launch(global > kernel.widest_grid, std::cref(start)) : start();
-    kernel.widest_grid = std::max(kernel.widest_grid, global);
+    for (const driver::Buffer* buffer : launch.buffers) set(kernel, index++, {{buffer, 0}, {}});
+    set(kernel, index, {{}, launch.arguments});
+    start(kernel, {launch.groups, 1, 1}, {launch.threads, 1, 1}, 1);
+  }
+
+  void launch(const driver::UserLaunch& launch) override {
+    const auto& kernel = *static_cast<const Kernel*>(launch.kernel);
+    const std::scoped_lock lock{kernel.launching};
+    for (cl_uint index = 0; const driver::UserArgument& argument : launch.arguments)
+      set(kernel, index++, argument);
+    cl_uint axes = 3;
+    while (axes > 1 && launch.groups[axes - 1] * launch.threads[axes - 1] == 1) --axes;
+    start(kernel, launch.groups, launch.threads, axes);
   }
 
   void gemm(const BlasGemm& product, const std::array<driver::Place, 3>& matrices) override {
     static const auto entry = reinterpret_cast<decltype(&heddle_clblast_gemm)>(
         os::plugin_symbol("clblast", "heddle_clblast_gemm"));
     const auto& [a, b, c] = matrices;
+    if (a.buffer->is_pointer() || b.buffer->is_pointer() || c.buffer->is_pointer())
+      fail_input("gemm: the clblast engine takes no unified shared memory; use the native engine");
     // CLBlast gives an event only for the last of its kernels.
     if (timing_) enqueue("make an event", clEnqueueMarkerWithWaitList);
     try {
@@ -156,7 +168,32 @@ class Stream final : public driver::Stream {
     return std::move(timing_);
   }
 
+  [[nodiscard]] void* handle() const noexcept override { return queue_.get(); }
+
  private:
+  void set(const Kernel& kernel, cl_uint index, const driver::UserArgument& argument) const {
+    const auto& [array, number] = argument;
+    cl_kernel raw = kernel.kernel.get();
+    cl_mem memory = array.buffer ? memory_of(*array.buffer) : nullptr;
+    check(memory         ? clSetKernelArg(raw, index, sizeof(cl_mem), &memory)
+          : array.buffer ? device_.set_pointer(raw, index, pointer_to(*array.buffer, array.offset))
+                         : clSetKernelArg(raw, index, number.size(), number.data()),
+          device_.id, "pass an argument to a kernel");
+  }
+
+  void start(const Kernel& kernel, const std::array<std::int64_t, 3>& groups,
+             const std::array<std::int64_t, 3>& threads, cl_uint axes) {
+    std::array<std::size_t, 3> local{}, global{};
+    for (std::size_t i = 0; i < 3; ++i) global[i] = (local[i] = threads[i]) * groups[i];
+    const auto run = [&] {
+      enqueue("launch a kernel", clEnqueueNDRangeKernel, kernel.kernel.get(), axes, nullptr,
+              global.data(), local.data());
+    };
+    const std::size_t width = std::ranges::max(global);
+    guard_ ? guard_->launch(width > kernel.widest_grid, std::cref(run)) : run();
+    kernel.widest_grid = std::max(kernel.widest_grid, width);
+  }
+
   template <class Function, class... Args>
   void enqueue(std::string_view action, Function function, Args... args) {
     cl_event event = nullptr;
@@ -173,8 +210,8 @@ class Stream final : public driver::Stream {
 
 }  // namespace
 
-std::unique_ptr<driver::Stream> make_stream(const OpenDevice& device) {
-  return std::make_unique<Stream>(device);
+std::unique_ptr<driver::Stream> make_stream(const OpenDevice& device, OwnedQueue queue) {
+  return std::make_unique<Stream>(device, std::move(queue));
 }
 
 }  // namespace heddle::opencl

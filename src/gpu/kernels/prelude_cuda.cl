@@ -1,26 +1,11 @@
-// The portable kernel dialect, in CUDA.
+// What Heddle's own kernels add to the portable dialect, in CUDA.
 
-typedef unsigned char u8;
-typedef unsigned short u16;
-typedef unsigned int u32;
-typedef unsigned long long u64;
-typedef long long i64;
-
-#define KERNEL extern "C" __global__ __launch_bounds__(THREADS, MIN_GROUPS)
-#define FUNCTION static __device__ __forceinline__
-#define GLOBAL
-#define LOCAL
-#define RESTRICT __restrict__
-#define UNROLL _Pragma("unroll")
 #define ROLLED _Pragma("unroll 1")
 
 /// The group's local memory, LOCAL_BYTES long.
 #define DECLARE_LOCAL_QUADS(name) extern __shared__ float4 name[]
-#define BARRIER() __syncthreads()
 /// Orders the accesses of each 32 threads among themselves. All threads of a group must reach it.
 #define TEAM_BARRIER() __syncwarp()
-#define ATOMIC_ADD(address, value) atomicAdd(address, value)
-#define ATOMIC_OR(address, value) atomicOr(address, value)
 #define HIGHEST_BIT(v) (31 - __clz(v))
 /// After a choice among pointers the compiler forgets this, and orders their use with local
 /// memory's.
@@ -28,8 +13,6 @@ typedef long long i64;
 /// Keeps the compiler from taking a word apart.
 #define HOLD(word) asm volatile("" : "+r"(word))
 #define POPCOUNT(v) __popc(v)
-#define THREAD ((int)threadIdx.x)
-#define GROUP (blockIdx.x)
 
 /// Every kernel says this before it touches memory that another may use. From Hopper on, a kernel
 /// may start while the one before it is still running, which hides most of the cost of a launch.

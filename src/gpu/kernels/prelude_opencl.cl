@@ -1,35 +1,15 @@
-// The portable kernel dialect, in OpenCL C 1.2.
+// What Heddle's own kernels add to the portable dialect, in OpenCL C 1.2.
 
-#pragma OPENCL FP_CONTRACT OFF
-
-typedef uchar u8;
-typedef ushort u16;
-typedef uint u32;
-typedef ulong u64;
-typedef long i64;
-
-#define KERNEL __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1)))
-#define FUNCTION static inline __attribute__((always_inline))
-#define GLOBAL __global
-#define LOCAL __local
-#define RESTRICT restrict
-#define UNROLL _Pragma("unroll")
 #define ROLLED _Pragma("unroll 1")
 
 /// The group's local memory, LOCAL_BYTES long.
 #define DECLARE_LOCAL_QUADS(name) __local float4 name[LOCAL_BYTES / 16]
-#define BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
 #define TEAM_BARRIER() BARRIER()
-#define ATOMIC_ADD(address, value) atomic_add(address, value)
-#define ATOMIC_OR(address, value) atomic_or(address, value)
 #define HIGHEST_BIT(v) (31 - clz((u32)(v)))
 #define ASSUME_GLOBAL(address)
 #define HOLD(word)
 #define PREFETCH(first, bytes)
 #define POPCOUNT(v) popcount((u32)(v))
-// Not get_local_id, with which PoCL 5 miscompiles these kernels.
-#define THREAD ((int)((u32)get_global_id(0) % THREADS))
-#define GROUP ((u32)get_group_id(0))
 
 #define AWAIT_EARLIER_KERNELS()
 
