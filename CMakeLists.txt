@@ -2,9 +2,14 @@ cmake_minimum_required(VERSION 3.22)
 project(heddle VERSION 0.1.0 LANGUAGES CXX
   DESCRIPTION "Image filters, linear algebra and sorts on the CPU, CUDA and OpenCL")
 
-option(BUILD_TESTING "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+if(PROJECT_IS_TOP_LEVEL)
+  option(BUILD_TESTING "Build the tests" ON)
+else()
+  # The option is the other project's.
+  set(BUILD_TESTING OFF)
+endif()
 option(HEDDLE_BENCHMARKS "Build the benchmarks" ${BUILD_TESTING})
-option(HEDDLE_CLI "Build the heddle program" ON)
+option(HEDDLE_CLI "Build the heddle program" ${PROJECT_IS_TOP_LEVEL})
 option(HEDDLE_PYTHON "Build the Python package for Python_EXECUTABLE" OFF)
 option(HEDDLE_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
 
@@ -18,6 +23,8 @@ include(cmake/Targets.cmake)
 find_package(Threads REQUIRED)
 find_package(TBB REQUIRED)
 find_package(fmt REQUIRED)
+find_package(OpenCL)
+find_package(CUDAToolkit 12)
 
 add_subdirectory(src)
 
@@ -30,6 +37,8 @@ endif()
 if(HEDDLE_PYTHON)
   add_subdirectory(python)
 endif()
+
+include(cmake/Packages.cmake)
 
 if(BUILD_TESTING)
   enable_testing()

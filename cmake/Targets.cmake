@@ -20,14 +20,16 @@ add_compile_options(-ffp-contract=off -Wall -Wextra -Wpedantic -Wshadow
   $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>
   $<$<BOOL:${HEDDLE_WARNINGS_AS_ERRORS}>:-Werror>)
 
+# A project that adds this one may have no build type, and the kernels need an optimiser.
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  add_compile_options(-O3 -DNDEBUG)
+endif()
+
 add_library(heddle SHARED)
-add_library(heddle::heddle ALIAS heddle)
 target_compile_features(heddle PUBLIC cxx_std_20)
 target_include_directories(heddle PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 set_target_properties(heddle PROPERTIES INSTALL_RPATH "$ORIGIN")
-install(TARGETS heddle LIBRARY COMPONENT runtime)
-install(DIRECTORY include/heddle TYPE INCLUDE COMPONENT development)
 
 # heddle_layer(<name> SOURCES ... [USES <layer>...] [LIBRARIES ...])
 # Builds the current folder into libheddle. Its headers are "<name>/...", visible through
@@ -48,17 +50,26 @@ endfunction()
 
 # Nothing links the plug-ins, so programs that are built alone depend on this.
 add_custom_target(heddle_plugins)
+add_library(heddle_with_plugins INTERFACE)
+target_link_libraries(heddle_with_plugins INTERFACE heddle)
+add_dependencies(heddle_with_plugins heddle_plugins)
+add_library(heddle::heddle ALIAS heddle_with_plugins)
 
-# heddle_plugin(<name> SOURCES ... LIBRARIES ...)
+# heddle_plugin(<name> [COMPONENT <name>] SOURCES ... LIBRARIES ... [SEARCHES <relative folder>...])
 # Builds lib/heddle/<name>.so, which os::plugin_symbol loads on first use.
 function(heddle_plugin name)
-  cmake_parse_arguments(PARSE_ARGV 1 plugin "" "" "SOURCES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 plugin "" COMPONENT "SOURCES;LIBRARIES;SEARCHES")
+  if(NOT plugin_COMPONENT)
+    set(plugin_COMPONENT runtime)
+  endif()
+  set(search_path .. ${plugin_SEARCHES})
+  list(TRANSFORM search_path PREPEND "$ORIGIN/")
   add_library(heddle_${name}_plugin MODULE ${plugin_SOURCES})
   target_link_libraries(heddle_${name}_plugin PRIVATE heddle heddle_core_headers ${plugin_LIBRARIES})
   add_dependencies(heddle_plugins heddle_${name}_plugin)
   set_target_properties(heddle_${name}_plugin PROPERTIES
-    PREFIX "" OUTPUT_NAME ${name} INSTALL_RPATH "$ORIGIN/.."
+    PREFIX "" OUTPUT_NAME ${name} INSTALL_RPATH "${search_path}"
     LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/heddle)
   install(TARGETS heddle_${name}_plugin
-    LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/heddle COMPONENT runtime)
+    LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/heddle COMPONENT ${plugin_COMPONENT})
 endfunction()
