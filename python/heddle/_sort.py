@@ -86,13 +86,15 @@ def scan_with_total(
 
 def _search(op: str, keys: ArrayLike, queries: ArrayLike, device: Where) -> Array:
     wide, wanted = _keys(op, keys), _keys(op, queries)
-    common = np.promote_types(wide.dtype, wanted.dtype)
-    if common.kind == "f" and wide.dtype.kind != "f" and wanted.dtype.kind != "f":
-        raise TypeError(f"{op}: no type holds both {wide.dtype} and {wanted.dtype}")
+    if wide.dtype is not wanted.dtype:
+        common = np.promote_types(wide.dtype, wanted.dtype)
+        if common.kind == "f" and wide.dtype.kind != "f" and wanted.dtype.kind != "f":
+            raise TypeError(f"{op}: no type holds both {wide.dtype} and {wanted.dtype}")
+        wide, wanted = wide.astype(common, copy=False), wanted.astype(common, copy=False)
     counts = new_result((wanted.size,), _INDEX, wide, wanted)
-    wide, flat = wide.astype(common, copy=False), wanted.astype(common, copy=False).reshape(-1)
+    flat = wanted if wanted.ndim == 1 else wanted.reshape(-1)
     _native.search(wide, flat, counts, op == "upper_bound", device_name(device))
-    return counts.reshape(wanted.shape)
+    return counts if flat is wanted else counts.reshape(wanted.shape)
 
 
 def lower_bound(sorted_keys: ArrayLike, queries: ArrayLike, device: Where = None) -> Array:

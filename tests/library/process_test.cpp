@@ -42,9 +42,9 @@ bool blames_the_fork(const Work& work) try {
 
 /// A child that hangs is ended by the alarm.
 template <class Check>
-void expect_in_forked_child(const Check& check) {
+void expect_in_forked_child(const Check& check, void (*leave)(int) = std::exit) {
   GTEST_FLAG_SET(death_test_style, "fast");
-  EXPECT_EXIT((alarm(60), std::exit(check() ? 0 : 1)), ExitedWithCode(0), "");
+  EXPECT_EXIT((alarm(60), leave(check() ? 0 : 1)), ExitedWithCode(0), "");
 }
 
 TEST_P(Process, AForkedChildHasTheCpuButNotTheParentsGpu) {
@@ -80,8 +80,10 @@ TEST_P(Process, CallsThatAForkCutsShortFailInTheChildAlone) {
   for (int i = 0; i < 200; ++i) filter(queue, add_one_, total, total);
   const Event last = download(queue, total, view(result, shape));
   const auto is_whole = [&] { return std::ranges::count(result, 200) == shape.size(); };
-  expect_in_forked_child([&] { return blames_the_fork([&] { queue.wait(); }) || is_whole(); });
-  expect_in_forked_child([&] { return blames_the_fork([&] { last.wait(); }) || is_whole(); });
+  // The exit handler of Intel's runtime waits for ever for the parent's commands.
+  const auto leave = device().id() == "cpu" ? std::exit : _exit;
+  expect_in_forked_child([&] { return blames_the_fork([&] { queue.wait(); }) || is_whole(); }, leave);
+  expect_in_forked_child([&] { return blames_the_fork([&] { last.wait(); }) || is_whole(); }, leave);
   queue.wait();
   EXPECT_TRUE(is_whole());
 }
