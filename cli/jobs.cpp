@@ -111,8 +111,10 @@ JobList plan_jobs(const FilterOptions& options) {
     refuse("{}: {}", options.inputs[0].string(), error.message());
   }
   JobList list;
-  list.into_folder = options.inputs.size() > 1 || is_folder(options.inputs[0]) ||
-                     is_folder(options.output) || !options.output.has_filename();
+  // A pattern may match one file, and then only --format shows that a folder is meant.
+  list.into_folder =
+      options.inputs.size() > 1 || (options.format && !is_known_format(options.output)) ||
+      is_folder(options.inputs[0]) || is_folder(options.output) || !options.output.has_filename();
   list.into_folder ? plan_folder(options, list) : plan_file(options, list);
 
   Claims claims;

@@ -26,6 +26,7 @@ set_target_properties(heddle_python PROPERTIES
   OUTPUT_NAME _native
   LIBRARY_OUTPUT_DIRECTORY ${package}
   INSTALL_RPATH "$ORIGIN/${CMAKE_INSTALL_LIBDIR}")
+file(MAKE_DIRECTORY ${package})
 file(GLOB modules CONFIGURE_DEPENDS heddle/*.py)
 foreach(module ${modules})
   configure_file(${module} ${package} COPYONLY)

@@ -84,6 +84,8 @@ def test_format_flag(heddle):
     heddle("filter", BLUR, "in", "-o", "out", "--format", "npy", "--type", "f32")
     for name, picture in zip(["a", "b.png", "b.tif"], pictures.values(), strict=True):
         assert_matches(np.load(f"out/{name}.npy"), BLURRED(picture))
+    heddle("filter", BLUR, "in/a.png", "-o", "single", "--format", "npy")
+    assert_matches(np.load("single/a.npy"), BLURRED(pictures["in/a.png"]))
 
 
 def test_one_file_into_a_folder(heddle):
