@@ -11,6 +11,7 @@ endif()
 option(HEDDLE_BENCHMARKS "Build the benchmarks" ${BUILD_TESTING})
 option(HEDDLE_CLI "Build the heddle program" ${PROJECT_IS_TOP_LEVEL})
 option(HEDDLE_PYTHON "Build the Python package for Python_EXECUTABLE" OFF)
+set(HEDDLE_SANITIZE "" CACHE STRING "What -fsanitize= gets, such as address,undefined")
 option(HEDDLE_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -36,6 +37,10 @@ if(HEDDLE_CLI)
 endif()
 if(HEDDLE_PYTHON)
   add_subdirectory(python)
+endif()
+
+if(HEDDLE_SANITIZE MATCHES fuzzer)
+  add_subdirectory(tests/fuzz)
 endif()
 
 include(cmake/Packages.cmake)

@@ -6,7 +6,7 @@ find_package(OpenMP REQUIRED)
 add_library(heddle_commands OBJECT
   arguments.cpp arrays.cpp breakeven.cpp calibrate.cpp compare.cpp console.cpp demo.cpp devices.cpp
   difference.cpp doctor.cpp filter.cpp gemm.cpp isolated.cpp jobs.cpp json.cpp main.cpp outputs.cpp
-  runner.cpp sort.cpp test_picture.cpp trace.cpp vector.cpp
+  runner.cpp signals.cpp sort.cpp test_picture.cpp trace.cpp vector.cpp
   bench/cases.cpp bench/command.cpp bench/html.cpp bench/plain.cpp bench/plot.cpp bench/report.cpp
   bench/report_json.cpp bench/timing.cpp)
 target_link_libraries(heddle_commands

@@ -26,6 +26,22 @@ CLI::Option* add_type(CLI::App& command, const char* name, std::optional<DType>&
       ->type_name("TYPE");
 }
 
+void add_output(CLI::App& command, std::filesystem::path& output, const char* help) {
+  add_text(command, "-o,--output", output, help)->type_name("FILE")->required();
+}
+
+/// Left alone, CLI11 takes an empty value for 0, and a leading 0 for octal.
+void tighten_numbers(CLI::App& command) {
+  for (CLI::Option* option : command.get_options(
+           [](auto* o) { return o->nonpositional() && o->get_expected_min() > 0; })) {
+    const bool is_count = option->get_type_name() == "N";
+    option->transform([is_count](const std::string& text) {
+      if (text.empty()) throw CLI::ValidationError{"it is empty"};
+      return is_count ? text.substr(std::min(text.find_first_not_of('0'), text.size() - 1)) : text;
+    });
+  }
+}
+
 void add_json(CLI::App& command, bool& json) {
   command.add_flag("--json", json, "Print one JSON value and nothing else");
 }
@@ -100,9 +116,7 @@ void declare(CLI::App& command, ProductOptions& options) {
   };
   add_text(command, "a", options.a, "A matrix, or a batch of them")->required();
   add_text(command, "b", options.b, "Another, or a vector")->required();
-  add_text(command, "-o,--output", options.output, "For alpha*A*B + beta*C")
-      ->type_name("FILE")
-      ->required();
+  add_output(command, options.output, "For alpha*A*B + beta*C");
   add_factor("--alpha", product.alpha, "Such as 2 or 1+2i; by default 1");
   add_text(command, "--c", options.c, "The matrix that beta scales")
       ->type_name("FILE")
@@ -119,10 +133,6 @@ void declare(CLI::App& command, ProductOptions& options) {
           "auto, native, cblas, cublas, tensor or clblast")
       ->type_name("NAME");
   add_compute(command, options.compute);
-}
-
-void add_output(CLI::App& command, std::filesystem::path& output, const char* help) {
-  add_text(command, "-o,--output", output, help)->type_name("FILE")->required();
 }
 
 void declare(CLI::App& command, SortCommand& options) {
@@ -211,7 +221,8 @@ void declare(CLI::App& command, BenchOptions& options) {
       ->check(CLI::Range(0.0, 1000.0).description(""))
       ->type_name("SHARE");
   add_text(command, "--report", options.stored, "Show this report from --json, and measure nothing")
-      ->type_name("FILE");
+      ->type_name("FILE")
+      ->excludes("--device", "--quick");
   add_json(command, options.json);
 }
 
@@ -220,6 +231,7 @@ void add_command(CLI::App& app, const char* name, const char* help, Status& stat
   const auto options = std::make_shared<Options>();
   CLI::App& command = *app.add_subcommand(name, help);
   declare(command, *options);
+  tighten_numbers(command);
   command.callback([options, &status] { status = run(*options); });
 }
 
@@ -254,8 +266,15 @@ Status run_command_line(int argc, const char* const* argv) {
     app.exit(request);
   } catch (const CLI::ParseError& error) {
     const auto chosen = app.get_subcommands();
-    refuse("{}\nSee 'heddle {}--help'.", error.what(),
-           chosen.empty() ? "" : chosen.front()->get_name() + " ");
+    if (chosen.empty() && (argc < 2 || argv[1][0] != '-')) {
+      std::vector<std::string> names;
+      for (const CLI::App* command : app.get_subcommands({})) names.push_back(command->get_name());
+      fail_input("{}; use one of {}\nSee 'heddle --help'.",
+                 argc < 2 ? "a command is required" : fmt::format("unknown command '{}'", argv[1]),
+                 fmt::join(names, ", "));
+    }
+    fail_input("{}\nSee 'heddle {}--help'.", error.what(),
+               chosen.empty() ? "" : chosen.front()->get_name() + " ");
   }
   return status;
 }

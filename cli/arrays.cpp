@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstring>
 
@@ -14,18 +15,35 @@
 
 namespace heddle::cli {
 
+namespace {
+
+template <class Integer>
+void require_exact(const View& array) {
+  const View dense = convert(array, array.dtype());
+  for (const Integer value : std::span{reinterpret_cast<const Integer*>(dense.data()),
+                                       static_cast<std::size_t>(dense.shape().size())}) {
+    const auto size = static_cast<std::uint64_t>(value);
+    const std::uint64_t bits = std::cmp_less(value, 0) ? -size : size;
+    if (std::countl_zero(bits) + std::countr_zero(bits) < 64 - 53)
+      fail_input("f64 would round the integer {}; save the array as floats if that is meant",
+                 value);
+  }
+}
+
+}  // namespace
+
 View read_array(const std::filesystem::path& file, Trace& trace) {
   const auto start = Clock::now();
   const std::vector<Page> pages = read_file(file);
   if (pages.size() > 1)
-    refuse("{}: has {} pages, but this command takes one array", file.string(), pages.size());
+    fail_input("{}: has {} pages, but this command takes one array", file.string(), pages.size());
   if (pages.front().alpha)
-    refuse("{}: has an alpha channel, which this command would lose", file.string());
+    fail_input("{}: has an alpha channel, which this command would lose", file.string());
   trace.add_step("read", file, start);
   return pages.front().samples;
 }
 
-void promote(std::span<View* const> arrays, bool to_complex) {
+void promote(const std::vector<View*>& arrays, bool to_complex) {
   const bool single = std::ranges::all_of(arrays, [](const View* array) {
     return array->dtype() == DType::f32 || array->dtype() == DType::c64;
   });
@@ -34,7 +52,11 @@ void promote(std::span<View* const> arrays, bool to_complex) {
                        });
   const DType dtype =
       complex ? (single ? DType::c64 : DType::c128) : (single ? DType::f32 : DType::f64);
-  for (View* array : arrays) *array = convert(*array, dtype);
+  for (View* array : arrays) {
+    if (array->dtype() == DType::i64) require_exact<std::int64_t>(*array);
+    if (array->dtype() == DType::u64) require_exact<std::uint64_t>(*array);
+    *array = convert(*array, dtype);
+  }
 }
 
 bool is_line(const Shape& shape) {
@@ -61,13 +83,23 @@ ArrayJob::ArrayJob(const ComputeOptions& options, std::vector<std::filesystem::p
     if (!output) continue;
     require_place_for(*output);
     require_format_for(*output, std::nullopt);
-    claims.add_output(*output, "an output");
+    claims.add_output(*output, "the output " + output->string());
   }
   for (const auto& input : inputs_) claims.add(input, "an input");
   if (options.trace) {
     require_place_for(*options.trace);
     claims.add_output(*options.trace, "the trace");
   }
+}
+
+void ArrayJob::naming_inputs(const std::function<void()>& work) const try {
+  work();
+} catch (const InputError& error) {
+  std::vector<std::string> names;
+  for (const auto& input : inputs_) {
+    if (std::ranges::count(names, input.string()) == 0) names.push_back(input.string());
+  }
+  fail_input("{}: {}", fmt::join(names, ", "), error.what());
 }
 
 Status ArrayJob::finish(const std::vector<Result>& results, const std::optional<View>& number,
@@ -80,7 +112,8 @@ Status ArrayJob::finish(const std::vector<Result>& results, const std::optional<
                      {Page{View{array.location(), dtype, array.shape(), array.strides()}, {}, {}}});
     names.push_back(file.string());
   }
-  Outcome outcome = runner_.run(inputs_.front(), call, prepare);
+  Outcome outcome;
+  naming_inputs([&] { outcome = runner_.run(inputs_.front(), call, prepare); });
   const auto mismatch = runner_.check(inputs_.front(), outcome, check);
   if (mismatch) {
     complain(fmt::format("{}: {}{}", inputs_.front().string(), *mismatch,

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <functional>
 #include <optional>
-#include <span>
+#include <vector>
 
 #include "runner.hpp"
 
@@ -13,8 +13,9 @@ namespace heddle::cli {
 /// The file's one array. Throws InputError if pages or alpha would be lost.
 View read_array(const std::filesystem::path& file, Trace& trace);
 
-/// Converts all to the narrowest floating-point type that holds each. Integers count as f64.
-void promote(std::span<View* const> arrays, bool to_complex = false);
+/// Converts all to the narrowest floating-point type that holds each. Integers count as f64, and
+/// one that this would round is an error.
+void promote(const std::vector<View*>& arrays, bool to_complex = false);
 
 /// Whether only one axis is longer than 1.
 bool is_line(const Shape& shape);
@@ -34,6 +35,9 @@ class ArrayJob {
            const std::vector<std::optional<std::filesystem::path>>& outputs);
 
   [[nodiscard]] View read(std::size_t input) { return read_array(inputs_[input], trace_); }
+
+  /// Does `work`, and begins its InputErrors with the names of the inputs.
+  void naming_inputs(const std::function<void()>& work) const;
 
   /// Runs, checks, writes the results, and prints the one element of `number` if there is one.
   /// `prepare` comes before each repeat, untimed.

@@ -24,7 +24,7 @@ const Probe& probe_named(std::string_view name) {
       return probe;
     known.push_back(probe.name);
   }
-  refuse("unknown op '{}': use {}", name, fmt::join(known, ", "));
+  fail_input("unknown op '{}': use {}", name, fmt::join(known, ", "));
 }
 
 std::string size_of(const Probe& probe, const Crossover& crossover) {

@@ -1,7 +1,6 @@
 // heddle calibrate
 #include "commands.hpp"
 #include "console.hpp"
-#include "core/cache.hpp"
 #include "json.hpp"
 #include "machine.hpp"
 
@@ -65,9 +64,7 @@ void print_figures(const Calibration& calibration) {
 
 Status run(const CalibrateOptions& options) {
   const Calibration calibration = run_calibration();
-  if (!calibration.file)
-    refuse("the profile cannot be written in {}; set HEDDLE_CACHE_DIR",
-           cache::folder().value_or("any cache folder").string());
+  calibration.require_stored();
   for (const auto& [device, problem] : calibration.problems) complain(problem);
   options.json ? fmt::print("{}", to_json(calibration)) : print_figures(calibration);
   return calibration.problems.empty() ? Status::done : Status::device_failed;

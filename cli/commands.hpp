@@ -15,11 +15,11 @@ namespace heddle::cli {
 
 /// The flags of every command that computes.
 struct ComputeOptions {
-  std::optional<std::string> device;
+  std::optional<std::string> device = {};
   bool verify = false;
   int repeat = 1;
   bool json = false;
-  std::optional<std::filesystem::path> trace;
+  std::optional<std::filesystem::path> trace = {};
   bool explain = false;
 };
 
@@ -87,7 +87,7 @@ struct CompareOptions {
 };
 
 struct DemoOptions {
-  ComputeOptions compute{{}, true, 5, false, {}};
+  ComputeOptions compute{.verify = true, .repeat = 5};
   std::filesystem::path folder = "heddle-demo";
 };
 

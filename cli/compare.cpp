@@ -4,13 +4,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <fstream>
 
 #include "commands.hpp"
 #include "console.hpp"
 #include "difference.hpp"
-#include "heddle/copy.hpp"
 #include "heddle/files.hpp"
+#include "io/picture.hpp"
 #include "json.hpp"
 #include "outputs.hpp"
 
@@ -18,40 +17,17 @@ namespace heddle::cli {
 namespace {
 
 View read_raw(const std::filesystem::path& file, DType type) {
-  std::error_code error;
-  const auto bytes = static_cast<std::int64_t>(std::filesystem::file_size(file, error));
-  if (error) refuse("{}: {}", file.string(), error.message());
+  const View file_bytes = io::naming_the_file(file, [&] { return io::read_bytes(file); });
+  const std::int64_t bytes = file_bytes.bytes();
   if (bytes % size_of(type) != 0) {
-    refuse("{}: {} bytes are no whole number of {} elements", file.string(), bytes, name_of(type));
+    fail_input("{}: {} bytes are no whole number of {} elements", file.string(), bytes,
+               name_of(type));
   }
-  View samples = allocate(type, {bytes / size_of(type)});
-  std::ifstream stream{file, std::ios::binary};
-  if (!stream.read(reinterpret_cast<char*>(samples.data()), bytes)) {
-    refuse("{}: cannot be read", file.string());
-  }
-  return samples;
-}
-
-View with_channel_axis(const View& view) {
-  const Shape& shape = view.shape();
-  return {view.location(), view.dtype(), {shape[0], shape[1], shape[2]}, view.strides()};
+  return {file_bytes.location(), type, {bytes / size_of(type)}, {size_of(type)}};
 }
 
 // Dense, with alpha as the last channel, which is how an array file holds it.
-View all_channels(const Page& page) {
-  if (!page.alpha && page.samples.is_dense()) return page.samples;
-  Queue queue{"cpu", {.blocking = true}};
-  const Shape& shape = page.samples.shape();
-  View all =
-      allocate(page.samples.dtype(), page.alpha ? Shape{shape[0], shape[1], shape[2] + 1} : shape);
-  if (page.alpha) {
-    copy(queue, with_channel_axis(page.samples), all.slice(2, 0, shape[2]));
-    copy(queue, with_channel_axis(*page.alpha), all.slice(2, shape[2], 1));
-  } else {
-    copy(queue, page.samples, all);
-  }
-  return all;
-}
+View all_channels(const Page& page) { return io::to_picture(page).pixels; }
 
 /// A complex number counts as two channels.
 View as_parts(const View& numbers) {
@@ -72,16 +48,16 @@ std::vector<View> read_pages(const std::filesystem::path& file, std::optional<DT
 void require_same_shapes(const CompareOptions& options, const std::vector<View>& a,
                          const std::vector<View>& b) {
   if (a.size() != b.size()) {
-    refuse("{} has {}, but {} has {}", options.a.string(), count_of(a.size(), "page"),
-           options.b.string(), b.size());
+    fail_input("{} has {}, but {} has {}", options.a.string(), count_of(a.size(), "page"),
+               options.b.string(), b.size());
   }
   for (std::size_t page = 0; page < a.size(); ++page) {
     const Shape& left = a[page].shape();
     const Shape& right = b[page].shape();
     for (std::size_t axis = 0; axis < max_rank; ++axis) {
       if (left[axis] == right[axis]) continue;
-      refuse("{}{} is {}, but {} is {}", a.size() > 1 ? fmt::format("page {}: ", page + 1) : "",
-             options.a.string(), to_string(left), options.b.string(), to_string(right));
+      fail_input("{}{} is {}, but {} is {}", a.size() > 1 ? fmt::format("page {}: ", page + 1) : "",
+                 options.a.string(), to_string(left), options.b.string(), to_string(right));
     }
   }
 }
@@ -103,8 +79,9 @@ Page draw_distances(const std::vector<double>& distances, const Shape& shape) {
 }
 
 void check_options(const CompareOptions& options) {
-  if (!(options.epsilon >= 0)) refuse("--epsilon must be 0 or more");
-  if (!(options.fraction >= 0 && options.fraction <= 1)) refuse("--fraction must be from 0 to 1");
+  if (!(options.epsilon >= 0)) fail_input("--epsilon must be 0 or more");
+  if (!(options.fraction >= 0 && options.fraction <= 1))
+    fail_input("--fraction must be from 0 to 1");
   if (!options.diff) return;
   require_place_for(*options.diff);
   require_format_for(*options.diff, DType::u8);

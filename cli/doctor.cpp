@@ -63,7 +63,7 @@ class Doctor {
   explicit Doctor(const DoctorOptions& options) : options_(options) {
     std::string pattern = fs::temp_directory_path() / "heddle-doctor-XXXXXX";
     if (!mkdtemp(pattern.data()))
-      refuse("{}: no folder can be made there; set TMPDIR", fs::temp_directory_path().string());
+      fail_input("{}: no folder can be made there; set TMPDIR", fs::temp_directory_path().string());
     scratch_ = pattern;
   }
   ~Doctor() {
@@ -224,7 +224,7 @@ class Doctor {
     } else {
       note({"cache", "warning",
             folder + " cannot be written, so every run compiles its kernels again",
-            "Set HEDDLE_CACHE_DIR to a folder that you can write."});
+            "Set HEDDLE_CACHE_DIR to a folder that you can write, and others cannot."});
     }
     const auto profile = placement::load_profile(Device{"cpu"}.info());
     note(profile && profile->calibrated

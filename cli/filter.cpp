@@ -94,7 +94,7 @@ class Worker {
       require_writable(output, pages);
     } catch (const InputError& error) {
       const bool is_named_by_user = output == options_->output;
-      refuse("{}{}", error.what(), is_named_by_user ? "" : " (see --format)");
+      fail_input("{}{}", with_type_flag(error), is_named_by_user ? "" : " (see --format)");
     }
   }
 

@@ -9,27 +9,30 @@ namespace heddle::cli {
 
 Status run(const ProductOptions& options) {
   const GemmOptions& product = options.product;
-  if (product.beta != 0.0 && !options.c) refuse("--beta needs --c, the matrix that it scales");
+  if (product.beta != 0.0 && !options.c) fail_input("--beta needs --c, the matrix that it scales");
   ArrayJob job{
       options.compute, {options.a, options.b, options.c.value_or(options.a)}, {options.output}};
   View a = job.read(0);
   View b = job.read(1);
   View c = options.c ? job.read(2) : View{};
-  promote(std::span<View* const>{std::array{&a, &b, &c}}.first(options.c ? 3 : 2),
-          product.alpha.imag() != 0 || product.beta.imag() != 0);
+  job.naming_inputs([&] {
+    promote(options.c ? std::vector{&a, &b, &c} : std::vector{&a, &b},
+            product.alpha.imag() != 0 || product.beta.imag() != 0);
+  });
 
   // A table has two axes even if it is a list of numbers in one row.
   const std::int64_t k = a.shape()[product.transpose_a == Transpose::none ? 1 : 0];
   if (is_table(options.b) && b.shape() == Shape{1, k} && k > 1 &&
       product.transpose_b == Transpose::none)
     b = b.reshape({k});
-  const Shape shape = product_shape(a.shape(), b.shape(), product);
+  Shape shape;
+  job.naming_inputs([&] { shape = product_shape(a.shape(), b.shape(), product); });
   if (options.c && c.shape() != shape) {
     const bool same_line =
         is_line(c.shape()) && is_line(shape) && c.shape().size() == shape.size() && c.is_dense();
     if (!same_line)
-      refuse("{} is {}, but the product is {}", options.c->string(), to_string(c.shape()),
-             to_string(shape));
+      fail_input("{} is {}, but the product is {}", options.c->string(), to_string(c.shape()),
+                 to_string(shape));
     c = c.reshape(shape);
   }
 

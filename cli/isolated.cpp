@@ -13,6 +13,7 @@
 
 #include "core/clock.hpp"
 #include "core/fail.hpp"
+#include "signals.hpp"
 
 namespace heddle::cli {
 namespace {
@@ -21,6 +22,7 @@ namespace {
 constexpr std::string_view last_text = "done";
 
 [[noreturn]] void serve(int pipe, const std::function<std::vector<std::string>()>& work) {
+  end_at_once_on_signals();
   // Drivers print things.
   const int nowhere = open("/dev/null", O_WRONLY);
   dup2(nowhere, STDOUT_FILENO);

@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 
+#include "core/ascii.hpp"
 #include "heddle/files.hpp"
 #include "outputs.hpp"
 
@@ -16,9 +17,8 @@ bool is_folder(const fs::path& path) {
   return fs::is_directory(path, ignored);
 }
 
-bool has_extension(const fs::path& path, std::string_view lower_case) {
-  const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; };
-  return std::ranges::equal(path.extension().string(), lower_case, {}, lower);
+bool has_extension(const fs::path& path, std::string_view wanted) {
+  return lower_case(path.extension().string()) == wanted;
 }
 
 // Hidden files are some system's bookkeeping, and a .txt file in a folder is more likely prose
@@ -34,7 +34,7 @@ bool is_input(const fs::directory_entry& entry) {
 void add_folder(const fs::path& folder, JobList& list) {
   std::error_code error;
   const fs::directory_iterator listing{folder, error};
-  if (error) refuse("{}: {}", folder.string(), error.message());
+  if (error) fail_input("{}: {}", folder.string(), error.message());
   std::vector<fs::directory_entry> entries{begin(listing), end(listing)};
   std::ranges::sort(entries);
   for (const fs::directory_entry& entry : entries) {
@@ -70,10 +70,11 @@ void name_outputs(const FilterOptions& options, std::vector<Job>& jobs) {
 
 void plan_folder(const FilterOptions& options, JobList& list) {
   if (std::error_code ignored; fs::exists(options.output, ignored) && !is_folder(options.output)) {
-    refuse("{}: is a file, but several inputs or a folder need a folder", options.output.string());
+    fail_input("{}: is a file, but several inputs or a folder need a folder",
+               options.output.string());
   }
   if (!is_folder(options.output) && is_known_format(options.output)) {
-    refuse(
+    fail_input(
         "{0}: looks like a file, but several inputs or a folder need a folder; if it is one, write "
         "{0}/",
         options.output.string());
@@ -89,13 +90,15 @@ void plan_folder(const FilterOptions& options, JobList& list) {
     }
   }
   if (list.jobs.empty()) {
-    refuse("{}: holds no image or array (subfolders are not entered)", options.inputs[0].string());
+    fail_input("{}: holds no image or array (subfolders are not entered)",
+               options.inputs[0].string());
   }
   name_outputs(options, list.jobs);
 }
 
 void plan_file(const FilterOptions& options, JobList& list) {
-  if (options.format) refuse("--format is for an output folder; a file's name gives its format");
+  if (options.format)
+    fail_input("--format is for an output folder; a file's name gives its format");
   require_place_for(options.output);
   require_format_for(options.output, options.type);
   list.jobs.push_back({options.inputs[0], options.output});
@@ -104,11 +107,11 @@ void plan_file(const FilterOptions& options, JobList& list) {
 }  // namespace
 
 JobList plan_jobs(const FilterOptions& options) {
-  if (options.output.empty()) refuse("the name of the output is empty");
+  if (options.output.empty()) fail_input("the name of the output is empty");
   // Among several inputs, a missing one is reported like any other bad file.
   if (std::error_code error;
       options.inputs.size() == 1 && !fs::exists(fs::status(options.inputs[0], error))) {
-    refuse("{}: {}", options.inputs[0].string(), error.message());
+    fail_input("{}: {}", options.inputs[0].string(), error.message());
   }
   JobList list;
   // A pattern may match one file, and then only --format shows that a folder is meant.

@@ -35,6 +35,7 @@ Json json_of(const Placement& placement) {
     value["predictions"].push_back({{"device", p.device},
                                     {"start", p.start},
                                     {"compile", p.compile},
+                                    {"move", p.move},
                                     {"transfer", p.transfer},
                                     {"kernel", p.kernel},
                                     {"total", p.total()},

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "heddle/dtype.hpp"
+#include "heddle/error.hpp"
 
 namespace heddle::cli {
 
@@ -15,6 +16,9 @@ void require_place_for(const std::filesystem::path& file);
 
 /// Throws InputError unless the extension names a format that can be written, with this type.
 void require_format_for(const std::filesystem::path& file, std::optional<DType> type);
+
+/// A refusal of the samples' type, with the flag of `filter` that changes it.
+std::string with_type_flag(const InputError& error);
 
 /// Throws InputError unless the folder exists afterwards.
 void make_folder(const std::filesystem::path& folder);

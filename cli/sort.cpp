@@ -14,7 +14,7 @@ class List {
   List(const View& array, const std::filesystem::path& file)
       : shape_(array.shape()), dtype_(array.dtype()) {
     if (!is_line(shape_) || !array.is_dense())
-      refuse("{}: is {}, but must be one row or column", file.string(), to_string(shape_));
+      fail_input("{}: is {}, but must be one row or column", file.string(), to_string(shape_));
     line = array.reshape({shape_.size()});
   }
 
@@ -84,8 +84,8 @@ Status run(const BoundsCommand& options) {
   ArrayJob job{options.compute, {options.sorted}, {options.output}};
   const View keys = List{job.read(0), options.sorted}.widen().line;
   if (const auto index = first_unsorted(keys)) {
-    refuse("{}: is not sorted: the key at index {} is below the one before it",
-           options.sorted.string(), *index);
+    fail_input("{}: is not sorted: the key at index {} is below the one before it",
+               options.sorted.string(), *index);
   }
   const View table = allocate(DType::i64, {3, options.buckets});
   return job.finish(

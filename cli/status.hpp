@@ -1,14 +1,11 @@
 // The program's exit statuses, and how a failure becomes one.
 #pragma once
 
-#include <fmt/format.h>
-
 #include <cstdint>
 #include <exception>
 #include <new>
-#include <utility>
 
-#include "heddle/error.hpp"
+#include "core/fail.hpp"
 
 namespace heddle::cli {
 
@@ -19,11 +16,6 @@ inline Status status_of(const std::exception& error) {
   const bool is_device =
       dynamic_cast<const DeviceError*>(&error) || dynamic_cast<const std::bad_alloc*>(&error);
   return is_device ? Status::device_failed : Status::bad_input;
-}
-
-template <class... Args>
-[[noreturn]] void refuse(fmt::format_string<Args...> format, Args&&... args) {
-  throw InputError(fmt::format(format, std::forward<Args>(args)...));
 }
 
 }  // namespace heddle::cli

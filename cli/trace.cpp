@@ -4,12 +4,18 @@
 
 #include <utility>
 
+#include "core/fail.hpp"
 #include "heddle/files.hpp"
 #include "json.hpp"
 
 namespace heddle::cli {
 
-Trace::Trace(std::optional<std::filesystem::path> path) : path_(std::move(path)) {}
+Trace::Trace(std::optional<std::filesystem::path> path) : path_(std::move(path)) {
+  // Such a file may be a kernel, or another input that no check knows of.
+  if (path_ && is_known_format(*path_))
+    fail_input("{}: a trace is JSON, and would overwrite what is named like an image or array",
+               path_->string());
+}
 
 void Trace::add(std::string_view name, std::string_view lane, const std::filesystem::path& file,
                 Clock::time_point start, double seconds) {

@@ -30,6 +30,7 @@ void bind_placement(nb::module_& module) {
       .def_ro("device", &Prediction::device)
       .def_ro("start", &Prediction::start)
       .def_ro("compile", &Prediction::compile)
+      .def_ro("move", &Prediction::move)
       .def_ro("credit", &Prediction::credit)
       .def_ro("transfer", &Prediction::transfer)
       .def_ro("kernel", &Prediction::kernel)

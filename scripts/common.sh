@@ -13,7 +13,7 @@ product_packages=(
   libexif-dev libjpeg-dev libpng-dev libtiff-dev libwebp-dev
 )
 test_packages=(libgtest-dev libgmock-dev oclgrind python3-dev python3-venv
-  libblas-test libopenblas0-pthread libeigen3-dev libopencv-core-dev)
+  libblas-test libopenblas0-pthread libeigen3-dev libopencv-core-dev locales)
 
 # install_packages NAME...: those that are missing. On systems other than Debian and Ubuntu, CMake
 # says what it cannot find.

@@ -19,6 +19,7 @@ from . import (
     shim,
     sort_cases,
     sorts,
+    survey,
 )
 
 
@@ -59,6 +60,7 @@ def suites(
         "cpu-grid": ("ms", each(filters.on_cpu, grid)),
         "cpu-launch": ("us", lambda: launches.launches("cpu", rounds)),
         "cpu-memory": ("ms", lambda: programs.memory("cpu")),
+        "survey": ("us", lambda: survey.survey(options.device, options.seed, rounds, options.only)),
         "command-line": ("ms", lambda: programs.command_lines(rounds)),
         "gpu-memory": ("ms", lambda: programs.memory("cuda")),
         "gpu": ("us", each(filters.on_gpu, cases.NAMED["gpu"])),
@@ -82,6 +84,7 @@ def main() -> None:
     )
     parser.add_argument("--count", type=int, default=40, help="cases in the grid")
     parser.add_argument("--rounds", type=int, default=9)
+    parser.add_argument("--device", default="cpu", help="of the survey")
     parser.add_argument("--only", default="", help="run the cases whose name holds this text")
     parser.add_argument(
         "--part",

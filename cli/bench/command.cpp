@@ -88,7 +88,7 @@ class Session {
   [[nodiscard]] std::vector<Device> chosen_devices() const {
     std::vector<Device> chosen = devices_named(options_.devices);
     std::erase(chosen, Device{"reference"});
-    if (chosen.empty()) refuse("the reference is for checking results, and is not timed");
+    if (chosen.empty()) fail_input("the reference is for checking results, and is not timed");
     return chosen;
   }
 
@@ -175,7 +175,7 @@ Status run(const BenchOptions& options) {
   using namespace bench;
   for (const std::string& suite : options.suites) {
     if (std::ranges::count(suite_names, suite) == 0)
-      refuse("unknown suite '{}': use {}", suite, fmt::join(suite_names, ", "));
+      fail_input("unknown suite '{}': use {}", suite, fmt::join(suite_names, ", "));
   }
   if (options.html) {
     require_place_for(*options.html);
@@ -209,7 +209,7 @@ Status run(const BenchOptions& options) {
     if (baseline && !report.changes->empty()) print_changes(*report.changes);
   }
   if (baseline && report.changes->empty())
-    refuse("{}: has none of these results to compare", options.baseline->string());
+    fail_input("{}: has none of these results to compare", options.baseline->string());
   const bool is_slower =
       baseline && std::ranges::count(*report.changes, true, &Change::is_slower) > 0;
   return is_slower || std::ranges::count(report.rows, "wrong", &Row::status) > 0

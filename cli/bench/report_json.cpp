@@ -47,7 +47,7 @@ Json json_of(const Report& report, const Row& row) {
 Row row_from(const Json& value) {
   const auto time = [&](const char* key) -> std::optional<double> {
     if (value.at(key).is_null()) return std::nullopt;
-    if (value.at(key).get<double>() <= 0) refuse("a {} is not above 0", key);
+    if (value.at(key).get<double>() <= 0) fail_input("a {} is not above 0", key);
     return value.at(key).get<double>();
   };
   return {value.at("suite"),     value.at("case"),       value.at("size"),
@@ -59,10 +59,10 @@ Row row_from(const Json& value) {
 
 Report report_from(const Json& value) {
   if (!value.is_object() || value.value("format", "") != format_name)
-    refuse("it is not a report of heddle bench");
+    fail_input("it is not a report of heddle bench");
   if (value.at("version") != format_version)
-    refuse("its format has the version {}, and this Heddle knows only {}",
-           value.at("version").dump(), format_version);
+    fail_input("its format has the version {}, and this Heddle knows only {}",
+               value.at("version").dump(), format_version);
   Report report{value.at("heddle"), value.at("date"), value.at("quick"), {}, {}};
   for (const Json& device : value.at("devices"))
     report.devices.push_back(
@@ -110,9 +110,9 @@ Report read_report(const std::filesystem::path& file) try {
       {reinterpret_cast<const char*>(bytes.data()), static_cast<std::size_t>(bytes.bytes())},
       recoded)));
 } catch (const Json::exception& error) {
-  refuse("{}: it is not a whole report of heddle bench: {}", file.string(), error.what());
+  fail_input("{}: it is not a whole report of heddle bench: {}", file.string(), error.what());
 } catch (const InputError& error) {
-  refuse("{}: {}", file.string(), error.what());
+  fail_input("{}: {}", file.string(), error.what());
 }
 
 }  // namespace heddle::cli::bench

@@ -20,3 +20,4 @@
 #include "heddle/verification.hpp"
 #include "heddle/version.hpp"
 #include "heddle/view.hpp"
+#include "heddle/warning.hpp"

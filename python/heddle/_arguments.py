@@ -34,14 +34,14 @@ def borrowed(values: Any) -> DeviceArray:
 
     card = f"cuda:{values.__dlpack_device__()[1]}"
     view, is_writable = _native.borrow(card, produce)
-    return DeviceArray(view, Memory(card, is_writable))
+    return DeviceArray._of(view, Memory(card, is_writable))
 
 
 def operand(values: Any) -> Array:
     if type(values) is np.ndarray:
         return values
-    if isinstance(values, DeviceArray):
-        return values._settled()
+    if type(values) is DeviceArray:
+        return values._settled() if values._memory.is_shared else values
     if is_on_card(values):
         return borrowed(values)
     if hasattr(values, "__dlpack__") and not hasattr(values, "__array__"):
@@ -67,5 +67,7 @@ def new_result(
     """Uninitialised, and where these operands are."""
     if type(first) is not DeviceArray and type(second) is not DeviceArray:
         return np.empty(shape, dtype)
-    homes = (array._memory.device for array in (first, second) if type(array) is DeviceArray)
-    return DeviceArray._allocate(shape, dtype, next(filter(None, homes), None))
+    home = first._memory.device if type(first) is DeviceArray else None
+    if home is None and type(second) is DeviceArray:
+        home = second._memory.device
+    return DeviceArray._allocate(shape, dtype, home)

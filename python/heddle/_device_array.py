@@ -36,19 +36,25 @@ class DeviceArray:
 
     __slots__ = ("_memory", "_view", "dtype", "shape")
 
-    def __init__(self, view: _native.View, memory: Memory) -> None:
+    def __init__(
+        self, view: _native.View, memory: Memory, shape: tuple[int, ...], dtype: np.dtype[Any]
+    ) -> None:
         self._view = view
         self._memory = memory
-        self.dtype: np.dtype[Any] = _TYPES[view.dtype]
-        self.shape = view.shape
+        self.shape = shape
+        self.dtype = dtype
+
+    @classmethod
+    def _of(cls, view: _native.View, memory: Memory) -> "DeviceArray":
+        return cls(view, memory, view.shape, _TYPES[view.dtype])
 
     @classmethod
     def _allocate(
         cls, shape: tuple[int, ...], dtype: np.dtype[Any], device: str | None
     ) -> "DeviceArray":
-        if dtype not in _CODES:
+        if (code := _CODES.get(dtype)) is None:
             raise TypeError(f"a device array cannot hold {dtype}")
-        return cls(_native.allocate(device, _CODES[dtype], shape), Memory(device))
+        return cls(_native.allocate(device, code, shape), Memory(device), shape, _TYPES[code])
 
     @property
     def device(self) -> str:
@@ -88,7 +94,7 @@ class DeviceArray:
         other = np.dtype(dtype)
         if other not in _CODES or other.itemsize != self.itemsize:
             raise TypeError(f"a device array of {self.dtype} cannot be viewed as {other}")
-        return DeviceArray(
+        return self._of(
             self._view.part(0, _CODES[other], self.shape, self._view.strides), self._memory
         )
 
@@ -184,7 +190,7 @@ class DeviceArray:
         return copy
 
     def _part(self, offset: int, shape: tuple[int, ...], strides: tuple[int, ...]) -> "DeviceArray":
-        return DeviceArray(self._view.part(offset, self._view.dtype, shape, strides), self._memory)
+        return self._of(self._view.part(offset, self._view.dtype, shape, strides), self._memory)
 
     def _dense_strides(self, shape: tuple[int, ...]) -> tuple[int, ...]:
         return tuple(self.itemsize * math.prod(shape[axis + 1 :]) for axis in range(len(shape)))

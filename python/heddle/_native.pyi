@@ -34,6 +34,7 @@ class Prediction:
     device: Final[str]
     start: Final[float]
     compile: Final[float]
+    move: Final[float]
     credit: Final[float]
     transfer: Final[float]
     kernel: Final[float]

@@ -1,5 +1,6 @@
 """Stable sorts, scans and searches, on arrays of one axis."""
 
+import operator
 from typing import Any, overload
 
 import numpy as np
@@ -110,6 +111,6 @@ def upper_bound(sorted_keys: ArrayLike, queries: ArrayLike, device: Where = None
 def bounds(sorted_keys: ArrayLike, buckets: int, device: Where = None) -> Array:
     """3 x buckets: for each key from 0 up, its lower bound, upper bound and count."""
     keys = _keys("bounds", sorted_keys)
-    table = new_result((3, buckets), _INDEX, keys)
+    table = new_result((3, operator.index(buckets)), _INDEX, keys)
     _native.search(keys, None, table, False, device_name(device))
     return table

@@ -1,5 +1,5 @@
 // Files that only save time: compiled kernels and the machine's profile. One that is missing,
-// damaged or cannot be written is no error.
+// damaged, open to other users or cannot be written is no error.
 #pragma once
 
 #include <filesystem>
@@ -15,7 +15,8 @@ std::optional<std::filesystem::path> folder();
 /// What was written under this key in the subfolder `kind`.
 std::optional<std::string> read(std::string_view kind, const std::string& key);
 
-/// Gives the file, unless it could not be written. It appears whole or not at all.
+/// Gives the file, unless it could not be written. It appears whole or not at all, and
+/// pushes the oldest out past HEDDLE_CACHE_SIZE.
 std::optional<std::filesystem::path> write(std::string_view kind, const std::string& key,
                                            const std::string& content);
 

@@ -150,10 +150,31 @@ class Stream : public Resource {
   }
   virtual void launch(const Graph& /*graph*/) {}
 
-  /// The driver's own stream or queue.
-  [[nodiscard]] virtual void* handle() const noexcept = 0;
-  /// A stream from Context::adopt_stream takes commands only within this.
+  /// Gives the driver's own stream or queue, on which the caller may then put commands too.
+  virtual void* share() = 0;
+  /// A stream that is shared or adopted takes commands only within this.
   virtual void borrow(const std::function<void()>& commands) { commands(); }
+
+  /// Whether finish() has returned since the last command, so that no marker is needed.
+  [[nodiscard]] bool is_idle() const noexcept { return finished_ == commands_; }
+
+ protected:
+  /// Counts a command once it is on the stream, or has failed half way.
+  struct Command {
+    ~Command() { ++stream.commands_; }
+    Stream& stream;
+  };
+
+  template <class Wait>
+  void finish_by(const Wait& wait) {
+    const std::int64_t before = commands_;
+    wait();
+    finished_ = before;
+  }
+
+ private:
+  std::atomic<std::int64_t> commands_ = 0;
+  std::atomic<std::int64_t> finished_ = -1;
 };
 
 enum class Dialect { cuda, opencl };

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <charconv>
@@ -91,6 +92,17 @@ std::optional<std::filesystem::path> user_cache_folder() {
   if (auto folder = environment("XDG_CACHE_HOME")) return *folder;
   if (auto home = environment("HOME")) return std::filesystem::path{*home} / ".cache";
   return std::nullopt;
+}
+
+void make_private_folder(const std::filesystem::path& folder) {
+  std::filesystem::path reached;
+  for (const auto& name : folder) mkdir((reached /= name).c_str(), S_IRWXU);
+}
+
+bool is_trusted(const std::filesystem::path& path) {
+  struct stat status {};
+  return stat(path.c_str(), &status) == 0 && (status.st_uid == geteuid() || status.st_uid == 0) &&
+         (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
 }
 
 std::int64_t process_id() { return getpid(); }

@@ -29,6 +29,11 @@ std::string plugin_problem(std::string_view name, const char* symbol);
 /// The folder in which this user's programs keep caches, if there is one.
 std::optional<std::filesystem::path> user_cache_folder();
 
+/// With its parents, each for this user alone. One that exists is left as it is.
+void make_private_folder(const std::filesystem::path& folder);
+/// Whether it is this user's or the administrator's, and nobody else may write to it.
+bool is_trusted(const std::filesystem::path& path);
+
 std::int64_t process_id();
 std::string processor_name();
 std::int64_t physical_memory_bytes();

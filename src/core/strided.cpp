@@ -58,7 +58,6 @@ ByteRange byte_range(const ConstView& view) noexcept {
 }
 
 bool may_overlap(const ConstView& a, const ConstView& b) noexcept {
-  if (a.on_host() != b.on_host()) return false;
   if (detail::address_of(a).buffer != detail::address_of(b).buffer) return false;
   const auto span_of = [](const ConstView& view) {
     const auto [begin, end] = byte_range(view);

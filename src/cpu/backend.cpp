@@ -1,8 +1,11 @@
 #include "cpu/backend.hpp"
 
+#include <hwy/targets.h>
+
 #include <atomic>
 
 #include "core/clock.hpp"
+#include "core/fail.hpp"
 #include "cpu/filter.hpp"
 #include "cpu/gemm.hpp"
 #include "cpu/machine.hpp"
@@ -15,6 +18,10 @@
 namespace heddle::cpu {
 
 std::unique_ptr<detail::Backend> make_backend() {
+  if (const auto widest = os::environment("HEDDLE_INSTRUCTIONS")) {
+    if (widest != "avx2") fail_input("HEDDLE_INSTRUCTIONS: '{}' is not avx2", *widest);
+    hwy::DisableTargets(HWY_AVX2 - 1);
+  }
   DeviceInfo info;
   info.id = "cpu";
   info.name = os::processor_name();

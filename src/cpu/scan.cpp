@@ -9,6 +9,7 @@
 #include "cpu/machine.hpp"
 #include "cpu/primitives.hpp"
 #include "cpu/scratch.hpp"
+#include "cpu/streaming.hpp"
 
 namespace heddle::cpu {
 namespace {

@@ -25,7 +25,7 @@ class Sort {
 
   void run() {
     sort(input_, {0, op_.count()},
-         threads_for((R::has_value ? 4 : 12) * static_cast<double>(op_.count())));
+         threads_for((R::has_value ? HX("XT", 4) : 12) * static_cast<double>(op_.count())));
   }
 
  private:
@@ -34,9 +34,11 @@ class Sort {
   template <class Source>
   void sort(const Source& source, Range range, std::int64_t threads) {
     const std::int64_t count = range.count();
-    const Survey<Key> found = survey<R>(source, range, order_, threads);
-    if (!found.falls) return is_all_output(source) ? void() : pass_on(source, range, threads);
-    if (!found.rises && by_reversing(source, range, found.ties, threads)) return;
+    // One pass over what a core's cache holds is over before other cores have fetched their parts.
+    const std::int64_t sweepers = std::clamp<std::int64_t>(count * sizeof(R) / HX("XS", 1 << 19), 1, threads);
+    const Survey<Key> found = survey<R>(source, range, order_, sweepers);
+    if (!found.falls) return is_all_output(source) ? void() : pass_on(source, range, sweepers);
+    if (!found.rises && by_reversing(source, range, found.ties, sweepers)) return;
     const BitSpan span = BitSpan::of(found.varying);
     const bool one_digit = span.count() <= std::min(Partition<R>::max_bits, log2_of(count));
     if (one_digit && is_plain_ && !R::floating) return refill(source, range, span, threads);
@@ -50,7 +52,7 @@ class Sort {
                          ? span.count()
                          : std::min({wanted, span.count(), Partition<R>::max_bits - 1});
     Digit<R> digit{order_, {span.end - bits, span.end}};
-    if (bits < span.count()) digit.suit(source, range, op_.options.descending);
+    if (bits < span.count()) digit.suit(source, range, span.count(), op_.options.descending);
     const Partition<R> partition{source, range, digit, threads};
     if (!scratch_.first) claim_scratch();
     if constexpr (std::is_same_v<Source, Records<R>>) {
@@ -113,7 +115,7 @@ class Sort {
 
   /// Whether so few passes beat vqsort.
   static bool is_short(std::int64_t count, int bits) {
-    return CacheSort<R>::passes_for(count, bits) <= 2;
+    return CacheSort<R>::passes_for(count, bits) <= HX("XK", 2);
   }
 
   template <class Source>

@@ -4,7 +4,11 @@
 #include <array>
 
 #include "core/arithmetic.hpp"
+#include "cpu/sort_by_vqsort.hpp"
+#include "cpu/sort_kernels.hpp"
 #include "cpu/sort_records.hpp"
+
+inline int HX(const char* n, int d) { const char* v = getenv(n); return v ? atoi(v) : d; }
 
 namespace heddle::cpu {
 
@@ -28,6 +32,7 @@ class CacheSort {
     for (std::int64_t i = 0; i < count; ++i) varying |= rank(records[i]) ^ first;
     BitSpan span = BitSpan::of(varying);
     if (span.count() == 0) return records;
+    if (count <= HX("XN", 1 << 15) && passes_for(count, span.count()) >= HX("XP", 9)) return by_tags(records, spare, count, span);
 
     // A few more bits than the count has leave hardly any ties.
     const int enough = passes_for(count, log2_of(count) + 4);
@@ -61,6 +66,20 @@ class CacheSort {
       records[at] = moved;
     }
     return records;
+  }
+
+  /// Sorts words that hold a record's highest bits and its index.
+  R* by_tags(R* records, R* spare, std::int64_t count, BitSpan span) const {
+    const CacheSort own = *this;
+    const int index_bits = log2_of(count - 1) + 1;
+    const int first_bit = std::max(span.first, span.end - (32 - index_bits));
+    auto* const tags = thread_memory<std::uint32_t, Scratch::tags>(count);
+    for (std::uint32_t i = 0; i < count; ++i)
+      tags[i] = static_cast<std::uint32_t>(own.rank(records[i]) >> first_bit) << index_bits | i;
+    sort_by_vqsort(tags, tags, DType::u32, count, false, 1);
+    for (std::int64_t i = 0; i < count; ++i) spare[i] = records[tags[i] & ((1U << index_bits) - 1)];
+    if (first_bit > span.first) break_ties(spare, records, count, first_bit);
+    return spare;
   }
 
   template <int Passes>

@@ -104,9 +104,21 @@ std::int64_t partition(T* keys, std::int64_t count, T limit, bool descending) {
   return front - keys;
 }
 
+template <class T>
+void swap_mirrored(T* front, T* end, std::int64_t count) {
+  const Full<T> tag;
+  for (; count >= lanes_of<T>; count -= lanes_of<T>, front += lanes_of<T>) {
+    end -= lanes_of<T>;
+    const auto early = hn::Reverse(tag, hn::LoadU(tag, front));
+    hn::StoreU(hn::Reverse(tag, hn::LoadU(tag, end)), tag, front);
+    hn::StoreU(early, tag, end);
+  }
+  std::swap_ranges(front, front + std::max<std::int64_t>(count, 0), std::reverse_iterator{end});
+}
+
 template <class... T>
 constexpr std::tuple kernels_of{SortKernels<T>{survey<hwy::MakeUnsigned<T>, hwy::IsFloat<T>()>,
-                                               holds_special<T>, partition<T>}...};
+                                               holds_special<T>, partition<T>, swap_mirrored<T>, HWY_TARGET == HWY_AVX3}...};
 
 const auto* sort_kernels_for_target() {
   return &kernels_of<std::uint32_t, std::int32_t, float, std::uint64_t, std::int64_t, double>;

@@ -29,6 +29,10 @@ struct SortKernels {
   bool (*holds_special)(const T* keys, std::int64_t count);
   /// Moves the keys below `limit` to the front, or if `descending` all others. Gives their number.
   std::int64_t (*partition)(T* keys, std::int64_t count, T limit, bool descending);
+  /// Swaps the first `count` from `front` on with the last before `end`, the first with the last.
+  void (*swap_mirrored)(T* front, T* end, std::int64_t count);
+  /// Whether vectors are so wide that comparing beats counting on what fits the cache.
+  bool compares_fast;
 };
 
 template <class T>

@@ -6,6 +6,7 @@
 
 #include "cpu/line.hpp"
 #include "cpu/scratch.hpp"
+#include "cpu/streaming.hpp"
 #include "ops/sort_op.hpp"
 
 namespace heddle::cpu {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "cpu/machine.hpp"
+#include "cpu/sort_kernels.hpp"
 #include "cpu/sort_records.hpp"
 
 namespace heddle::cpu {
@@ -13,9 +14,9 @@ template <class T>
 void reverse_line(Line<T> source, Line<T> target, Range range, Range front) {
   const std::int64_t mirror = range.begin + range.end - 1;
   if (T* const dense = target.dense(); dense && source.first == target.first) {
-    std::swap_ranges(dense + front.begin, dense + front.end,
-                     std::reverse_iterator{dense + mirror - front.begin + 1});
-    return;
+    // The middle element of an odd count stays.
+    const std::int64_t count = std::min(front.end, (mirror + 1) / 2) - front.begin;
+    return sort_kernels<T>().swap_mirrored(dense + front.begin, dense + mirror - front.begin + 1, count);
   }
   for (std::int64_t i = front.begin; i < front.end; ++i) {
     // Without a source each value is its index.

@@ -10,7 +10,7 @@
 #include <cstring>
 #include <utility>
 
-#include "cpu/scratch.hpp"
+#include "cpu/streaming.hpp"
 
 namespace heddle::cpu {
 

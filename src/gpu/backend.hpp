@@ -28,6 +28,8 @@ class Resources {
                                                      bool writable);
 
   const DeviceInfo& info;
+  /// The device's limit for a group, until a kernel has shown a lower one of its own.
+  std::atomic<int> most_threads = info.max_group_size;
   std::unique_ptr<driver::Context> context;
   BufferPool buffers;
   KernelCache kernels;

@@ -84,13 +84,13 @@ class GpuExecutor final : public Executor {
   }
 
   void run(const Op& op, Trace* trace) override {
-    bands_.has_delivered = false;
+    bands_.has_delivered = workspace_.writes_to_host = false;
     run_in(op, workspace_, trace);
     stream_->flush();
   }
 
   [[nodiscard]] bool may_have_written() const override {
-    return bands_.has_delivered || device_.info.shares_host_memory;
+    return bands_.has_delivered || workspace_.writes_to_host;
   }
 
   [[nodiscard]] std::shared_ptr<driver::Stream> stream() const override { return stream_; }
@@ -107,7 +107,13 @@ class GpuExecutor final : public Executor {
  private:
   void run_in(const Op& op, Workspace& workspace, Trace* trace) {
     if (is_empty(op)) return;
-    std::visit([&](const auto& alternative) { run_op(alternative, workspace, trace); }, op);
+    workspace.has_launched = false;
+    try {
+      std::visit([&](const auto& alternative) { run_op(alternative, workspace, trace); }, op);
+    } catch (const GroupTooLarge&) {
+      if (workspace.has_launched && !is_repeatable(op)) throw;
+      return run_in(op, workspace, trace);
+    }
     if (const std::uint64_t key = kernel_key(op); key != std::exchange(last_key_, key))
       backend_.readiness.note(key);
     if (std::holds_alternative<FilterOp>(op)) return;
@@ -189,16 +195,20 @@ class GpuExecutor final : public Executor {
   void run_rows(const ConstView& input, const View& output, Rows rows, std::int64_t halo,
                 std::int64_t scratch_row_bytes, const RowsRead& rows_read, const Compute& compute,
                 Workspace& workspace, Trace* trace) {
-    if (input.on_host() || output.on_host()) {
-      return bands_.run({protected_input(input, output), output, rows, halo, scratch_row_bytes,
-                         std::cref(rows_read), std::cref(compute)},
-                        trace);
+    std::optional<ConstView> copy;
+    if (may_overlap(input, output)) {
+      copy =
+          input.on_host() ? dense_copy(input) : temporary(input.dtype(), input.shape(), workspace);
+      if (!input.on_host())
+        whole_copy(input, as_writable(*copy))
+            .run(device_, copy_kernels_, workspace.stream(), trace);
     }
-    if (!may_overlap(input, output))
-      return compute(region_of(input), region_of(output), rows, workspace);
-    const View copy = temporary(input.dtype(), input.shape(), workspace);
-    whole_copy(input, copy).run(device_, copy_kernels_, workspace.stream(), trace);
-    compute(region_of(copy), region_of(output), rows, workspace);
+    const ConstView& source = copy ? *copy : input;
+    if (!input.on_host() && !output.on_host())
+      return compute(region_of(source), region_of(output), rows, workspace);
+    bands_.run(
+        {source, output, rows, halo, scratch_row_bytes, std::cref(rows_read), std::cref(compute)},
+        trace);
   }
 
   const std::shared_ptr<const FilterProgram>& program_for(const FilterPlan& plan,

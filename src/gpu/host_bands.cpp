@@ -121,6 +121,9 @@ void HostBands::run_bands(const BandJob& job, const Side& input, const Side& out
     for (const auto& idle : slots_) idle->workspace.release();
   }
 
+  // OpenCL leaves it undefined what queues that write to one buffer at once do.
+  const bool take_turns = earlier_calls && output.whole && !output.whole->buffer->is_pointer();
+  std::shared_ptr<driver::Marker> last_kernel;
   std::int64_t band = 0;
   for (std::int64_t first = job.rows.first; first < end; first += band_rows, ++band) {
     const Rows rows{first, std::min(band_rows, end - first)};
@@ -134,7 +137,10 @@ void HostBands::run_bands(const BandJob& job, const Side& input, const Side& out
     const Region result =
         output.whole ? *output.whole
                      : band_region(job.output, rows, current.workspace, Workspace::Use::output);
+    if (last_kernel) current.workspace.stream().wait_for(*last_kernel);
+    has_delivered = has_delivered || output.wrapped;
     job.compute(source, result, rows, current.workspace);
+    if (take_turns) last_kernel = current.workspace.stream().mark();
     has_delivered = has_delivered || job.output.on_host();
     if (!output.whole) download(result, job.output, output.page_locked, current, trace);
     current.workspace.stream().flush();

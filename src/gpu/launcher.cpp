@@ -27,6 +27,24 @@ const driver::Kernel& KernelShelf::get(const KernelForm& form, Resources& device
   return *kernel;
 }
 
+void Launcher::start(const KernelForm& form, std::int64_t groups,
+                     std::span<const driver::Buffer* const> buffers,
+                     std::span<const std::byte> arguments) const {
+  const driver::Kernel& kernel = shelf.get(form, device, trace);
+  try {
+    time_on_device(trace, Phase::kernel, workspace.stream(), [&] {
+      workspace.stream().launch(
+          {&kernel, groups, form.threads, form.local_bytes, buffers, arguments});
+    });
+    workspace.has_launched = true;
+  } catch (const DeviceError& error) {
+    // Asked only now, because some drivers launch larger groups than they admit to.
+    if (form.threads <= kernel.max_threads() || kernel.max_threads() >= device.most_threads) throw;
+    device.most_threads = kernel.max_threads();
+    throw GroupTooLarge(error.what());
+  }
+}
+
 void Launcher::clear(const driver::Buffer& buffer, std::int64_t bytes) const {
   const KernelForm form{{"clear"}, threads(256)};
   launch(form, ceil_div(bytes / 4, form.threads), {&buffer}, bytes / 4);

@@ -41,6 +41,12 @@ class KernelShelf {
   std::unordered_map<KernelForm, const driver::Kernel*, Hash> kernels_;
 };
 
+/// Resources::most_threads has been lowered, so that another attempt may succeed.
+class GroupTooLarge : public DeviceError {
+ public:
+  using DeviceError::DeviceError;
+};
+
 struct Launcher {
   Resources& device;
   Workspace& workspace;
@@ -52,17 +58,16 @@ struct Launcher {
   void launch(const KernelForm& form, std::int64_t groups,
               std::initializer_list<const driver::Buffer*> buffers,
               const Arguments& arguments) const {
-    const driver::Kernel& kernel = shelf.get(form, device, trace);
-    time_on_device(trace, Phase::kernel, workspace.stream(), [&] {
-      workspace.stream().launch({&kernel, groups, form.threads, form.local_bytes, buffers,
-                                 std::as_bytes(std::span{&arguments, 1})});
-    });
+    start(form, groups, buffers, std::as_bytes(std::span{&arguments, 1}));
   }
+  void start(const KernelForm& form, std::int64_t groups,
+             std::span<const driver::Buffer* const> buffers,
+             std::span<const std::byte> arguments) const;
 
   /// `wanted`, or the largest power of two that the device allows.
   [[nodiscard]] int threads(int wanted) const noexcept {
-    return std::min(wanted, static_cast<int>(
-                                std::bit_floor(static_cast<unsigned>(device.info.max_group_size))));
+    return std::min(wanted,
+                    static_cast<int>(std::bit_floor(static_cast<unsigned>(device.most_threads))));
   }
 
   [[nodiscard]] bool is_cuda() const noexcept {

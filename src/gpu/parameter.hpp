@@ -17,6 +17,8 @@ class Parameter {
   /// A number in this parameter's type, or an array that is writable only if both are. Throws
   /// InputError that names `position`.
   [[nodiscard]] Argument fit(const Argument& argument, std::size_t position) const;
+  /// What an array's address must be a multiple of. An unknown type may be a vector.
+  [[nodiscard]] std::int64_t alignment() const noexcept { return dtype_ ? size_of(*dtype_) : 16; }
 
  private:
   std::string type_;

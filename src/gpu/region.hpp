@@ -57,6 +57,10 @@ class Workspace {
   /// While commands are captured, whatever they name goes into `kept` instead of being dropped.
   bool capturing = false;
   std::vector<std::shared_ptr<const void>> kept;
+  /// Of the present op: whether one of its own kernels has started, and whether they write to the
+  /// host's memory itself.
+  bool has_launched = false;
+  bool writes_to_host = false;
 
  private:
   BufferPool& pool_;

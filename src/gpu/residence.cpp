@@ -31,6 +31,7 @@ void run_resident(Backend& backend, const Launcher& launcher, Op& op,
                              ? backend.wrap(host[i], i < outputs)
                              : std::nullopt;
     lent[i] = wrapped.has_value();
+    if (lent[i] && i < outputs) launcher.workspace.writes_to_host = true;
     if (wrapped || twin_of(i)) {
       *views[i] = wrapped ? ConstView{*wrapped} : *views[i - 1];
     } else if (i >= outputs || reads_output(op)) {

@@ -110,10 +110,11 @@ class Sort {
     if (looks_back_ && record_bytes > 4 && fits(whole_unit) &&
         op_.count() >= 2 * units_ * whole_unit.length())
       return whole_unit;
-    Tile tile{std::min(looks_back_ ? 512 : 256, device.max_group_size / 32 * 32),
+    Tile tile{std::min(looks_back_ ? 512 : 256, launcher_.device.most_threads / 32 * 32),
               key_bytes_ == 4 && record_bytes <= 8 ? 19 : 9, looks_back_ ? 2 : 3};
     while (tile.run > 5 && (!fits(tile) || op_.count() < tile.length() * units_))
       tile.run = tile.run / 2 | 1;
+    while (tile.threads > 32 && !fits(tile)) tile.threads = tile.threads / 64 * 32;
     if (tile.threads == 0 || !fits(tile))
       fail_device("sort: {} has too small groups or too little local memory", device.id);
     return tile;

@@ -1,26 +1,46 @@
 #include "gpu/user_kernel.hpp"
 
 #include <algorithm>
+#include <charconv>
 
 #include "core/fail.hpp"
-#include "core/layout.hpp"
 #include "gpu/kernel_source.hpp"
 
 namespace heddle::gpu {
 namespace {
 
-std::string whole_source(const detail::ProgramState& program, driver::Dialect dialect,
-                         int threads) {
+std::string prelude_for(const detail::ProgramState& program, driver::Dialect dialect, int threads) {
   std::string name = program.name;
   // It goes between quotes, where "??" would begin a trigraph.
   std::ranges::replace_if(
       name, [](unsigned char c) { return c < ' ' || c == '"' || c == '\\' || c == '?'; }, '_');
-  std::string_view source = program.source;
-  if (source.starts_with("\xef\xbb\xbf")) source.remove_prefix(3);
   return fmt::format(
-      "{}#line 1 \"{}\"\n{}\n",
-      program.dialect == Dialect::portable ? KernelSource{dialect, threads, 1}.text() : "", name,
-      source);
+      "{}#line 1 \"{}\"\n",
+      program.dialect == Dialect::portable ? KernelSource{dialect, threads, 1}.text() : "", name);
+}
+
+/// NVIDIA's OpenCL compiler ignores #line, and writes `<kernel>:32:3: error`.
+std::string with_own_lines(std::string log, const std::string& name, std::int64_t skipped_lines) {
+  constexpr std::string_view place = "<kernel>:";
+  for (std::size_t at = 0; (at = log.find(place, at)) != std::string::npos; at += name.size() + 1) {
+    std::int64_t line = 0;
+    const char* const end =
+        std::from_chars(&log[at + place.size()], log.data() + log.size(), line).ptr;
+    if (line > skipped_lines)
+      log.replace(at, end - &log[at], fmt::format("{}:{}", name, line - skipped_lines));
+  }
+  return log;
+}
+
+const KernelCache::Loaded& load(Resources& device, const detail::ProgramState& program,
+                                const std::string& kernel, int threads) {
+  const std::string prelude = prelude_for(program, device.context->traits().dialect, threads);
+  try {
+    return device.kernels.get(prelude + program.source + '\n', kernel,
+                              program.dialect != Dialect::portable);
+  } catch (const InputError& error) {
+    throw InputError(with_own_lines(error.what(), program.name, std::ranges::count(prelude, '\n')));
+  }
 }
 
 const UserKernel& compiled(Backend& backend, detail::ProgramState& program,
@@ -31,8 +51,7 @@ const UserKernel& compiled(Backend& backend, detail::ProgramState& program,
   if (const auto known = program.kernels.find(key); known != program.kernels.end())
     return known->second;
   const driver::Dialect dialect = device.context->traits().dialect;
-  const auto& [loaded, types] = device.kernels.get(whole_source(program, dialect, threads), kernel,
-                                                   program.dialect != Dialect::portable);
+  const auto& [loaded, types] = load(device, program, kernel, threads);
   UserKernel made{loaded.get(), {}};
   for (const std::string& type : types) made.parameters.emplace_back(type, dialect);
   return program.kernels.emplace(key, std::move(made)).first->second;
@@ -64,17 +83,20 @@ KernelOp make_launch(Backend& backend, detail::ProgramState& program, const std:
                backend.info().id);
   if (arguments.size() != parameters.size())
     fail_input("it takes {} arguments, not {}", parameters.size(), arguments.size());
-  KernelOp op{&backend, loaded, grid, {}};
+  KernelOp op{&backend, loaded, grid, {}, {}};
   op.arguments.reserve(arguments.size());
-  for (std::size_t i = 0; i < arguments.size(); ++i)
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
     op.arguments.push_back(parameters[i].fit(arguments[i], i + 1));
+    op.alignments.push_back(parameters[i].alignment());
+  }
   return op;
 } catch (const InputError& error) {
   fail_input("launch: {} of {}: {}", kernel, program.name, error.what());
 }
 
-bool is_passable(const ConstView& view, const Backend& backend) {
-  return detail::holder_of(view) == &backend && view.is_dense() && is_aligned(view) &&
+bool is_passable(const ConstView& view, std::int64_t alignment, const Backend& backend) {
+  return detail::holder_of(view) == &backend && view.is_dense() &&
+         detail::address_of(view).start % alignment == 0 &&
          (view.location().offset == 0 || buffer_of(view).is_pointer());
 }
 

@@ -32,7 +32,7 @@ KernelOp make_launch(Backend& backend, detail::ProgramState& program, const std:
                      const Grid& grid, std::span<const Argument> arguments);
 
 /// Whether a kernel on that device can be given the view where it lies.
-bool is_passable(const ConstView& view, const Backend& backend);
+bool is_passable(const ConstView& view, std::int64_t alignment, const Backend& backend);
 
 void start(const KernelOp& op, driver::Stream& stream);
 

@@ -1,10 +1,13 @@
 #include "io/disk.hpp"
 
 #include <cerrno>
+#include <mutex>
 #include <random>
+#include <set>
 #include <system_error>
 
 #include "core/fail.hpp"
+#include "core/fork.hpp"
 #include "io/bytes.hpp"
 
 namespace heddle::io {
@@ -23,7 +26,16 @@ FileHandle open_to(std::string_view verb, const fs::path& path, const char* mode
   return file;
 }
 
-// Unlike fs::canonical, this also follows a link to a file that does not exist yet.
+struct Drafts {
+  Origin origin;
+  std::mutex mutex;
+  std::set<fs::path> paths;
+};
+
+Drafts& drafts() { return per_process<Drafts>(); }
+
+}  // namespace
+
 fs::path follow_links(fs::path path) {
   constexpr int max_links = 40;
   std::error_code error;
@@ -37,7 +49,10 @@ fs::path follow_links(fs::path path) {
   return path;
 }
 
-}  // namespace
+void discard_drafts() {
+  drafts().mutex.lock();
+  for (std::error_code ignored; const fs::path& path : drafts().paths) fs::remove(path, ignored);
+}
 
 View read_bytes(const fs::path& path) {
   std::error_code error;
@@ -61,14 +76,17 @@ Output::Output(const fs::path& path) : target_(follow_links(path)) {
   if (fs::exists(earlier)) open_to("write", target_, "ab");
   std::random_device random;
   draft_ = target_.parent_path() / fmt::format(".heddle-{:08x}{:08x}.tmp", random(), random());
+  const std::scoped_lock lock{drafts().mutex};
   file_ = open_to("write", draft_, "wbx");
+  drafts().paths.insert(draft_);
   // Before any byte is written, since the file may be private. Some file systems have no modes.
   if (fs::exists(earlier)) fs::permissions(draft_, earlier.permissions() & fs::perms::all, ignored);
 }
 
 Output::~Output() {
   file_.reset();
-  if (std::error_code ignored; !draft_.empty()) fs::remove(draft_, ignored);
+  const std::scoped_lock lock{drafts().mutex};
+  if (std::error_code ignored; drafts().paths.erase(draft_) > 0) fs::remove(draft_, ignored);
 }
 
 void Output::write(std::string_view bytes) {
@@ -83,9 +101,10 @@ void Output::close() {
 void Output::commit() {
   close();
   std::error_code error;
+  const std::scoped_lock lock{drafts().mutex};
   fs::rename(draft_, target_, error);
   if (error) fail_to("write", error);
-  draft_.clear();
+  drafts().paths.erase(draft_);
 }
 
 }  // namespace heddle::io

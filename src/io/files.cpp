@@ -1,28 +1,16 @@
 #include "heddle/files.hpp"
 
 #include <deque>
-#include <new>
 #include <utility>
 
-#include "core/fail.hpp"
 #include "io/bytes.hpp"
 #include "io/disk.hpp"
 #include "io/formats.hpp"
 #include "io/picture.hpp"
 
 namespace heddle {
-namespace {
 
-template <class Work>
-auto naming_the_file(const std::filesystem::path& path, const Work& work) try {
-  return work();
-} catch (const Error& error) {
-  fail_input("{}: {}", path.string(), error.what());
-} catch (const std::bad_alloc&) {
-  fail_input("{}: out of memory", path.string());
-}
-
-}  // namespace
+using io::naming_the_file;
 
 std::vector<Page> read_file(const std::filesystem::path& path) {
   return naming_the_file(path, [&] {

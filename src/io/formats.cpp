@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/ascii.hpp"
 #include "core/fail.hpp"
 #include "core/os.hpp"
 #include "io/bytes.hpp"
@@ -92,11 +93,12 @@ const std::vector<Format>& formats() {
   return *table;
 }
 
-[[noreturn]] void fail_unknown() {
+[[noreturn]] void fail_unknown(bool for_writing) {
   std::vector<std::string_view> known;
   for (const Format& format : formats()) {
     known.insert(known.end(), format.extensions.begin(), format.extensions.end());
   }
+  if (for_writing) std::erase(known, ".bmp");
   fail_input("unknown format; the name must end in one of {}", fmt::join(known, " "));
 }
 
@@ -108,7 +110,7 @@ void require_image_fits(const Format& format, const Page& page) {
   }
   if (const DType dtype = page.samples.dtype();
       !format.dtypes.empty() && !contains(format.dtypes, dtype)) {
-    fail_input("{} cannot hold {} samples; use --type {}, or write .tif or .npy", format.name,
+    fail_input("{} cannot hold {} samples; make them {}, or write .tif or .npy", format.name,
                name_of(dtype), name_of(format.dtypes.front()));
   }
   // Without an alpha of its own, a fourth channel takes that place.
@@ -142,14 +144,14 @@ const Format& format_to_read(const std::filesystem::path& path, std::string_view
   for (const Format& format : formats()) {
     if (format.recognises && format.recognises(bytes)) return format;
   }
-  if (!named) fail_unknown();
+  if (!named) fail_unknown(false);
   if (!named_text) fail_input("it is not a {} file, nor of another known format", named->name);
   return *named;
 }
 
 const Format& format_to_write(const std::filesystem::path& path, std::span<const Page> pages) {
   const Format* format = format_named_by(path);
-  if (!format) fail_unknown();
+  if (!format) fail_unknown(true);
   if (!format->codec().encode) fail_input("{} is only read; write .png or .tif", format->name);
   if (pages.empty()) fail_input("there is no page to write");
   if (pages.size() > 1 && !format->holds_pages) {

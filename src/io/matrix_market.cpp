@@ -3,6 +3,7 @@
 #include <charconv>
 #include <cstring>
 
+#include "core/ascii.hpp"
 #include "io/bytes.hpp"
 #include "io/codec.hpp"
 #include "io/samples.hpp"

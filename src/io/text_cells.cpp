@@ -62,14 +62,6 @@ void Cell::fail(std::string_view complaint) const {
   fail_input("line {}, column {}: '{}' {}", line, column + 1, shown, complaint);
 }
 
-std::string lower_case(std::string_view text) {
-  std::string lowered{text};
-  for (char& c : lowered) {
-    if (c >= 'A' && c <= 'Z') c += 'a' - 'A';
-  }
-  return lowered;
-}
-
 std::string_view decode_text(std::string_view bytes, std::string& storage) {
   if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) {
     const auto order = bytes[0] == '\xff' ? std::endian::little : std::endian::big;

@@ -28,9 +28,6 @@ struct Cell {
   [[noreturn]] void fail(std::string_view complaint) const;
 };
 
-/// Of the letters A to Z alone, whatever the locale.
-std::string lower_case(std::string_view text);
-
 /// The text without its byte order mark. UTF-16 is recoded into `storage`.
 std::string_view decode_text(std::string_view bytes, std::string& storage);
 

@@ -14,6 +14,8 @@ struct KernelOp {
   Grid grid;
   /// They have the parameters' types, and the arrays are dense.
   std::vector<Argument> arguments;
+  /// What each parameter asks of an array's address.
+  std::vector<std::int64_t> alignments;
 };
 
 }  // namespace heddle

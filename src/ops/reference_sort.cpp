@@ -151,8 +151,10 @@ void search(const SearchOp& op) {
 std::optional<std::int64_t> first_unsorted(const ConstView& keys) {
   const os::IeeeScope ieee;
   return visit_real(keys.dtype(), [&]<class T>(T) -> std::optional<std::int64_t> {
+    const std::byte* const first = keys.data();
+    const std::int64_t step = keys.strides()[0];
     for (std::int64_t i = 1; i < keys.shape()[0]; ++i) {
-      if (is_below(load<T>(address(keys, i)), load<T>(address(keys, i - 1)))) return i;
+      if (is_below(load<T>(first + i * step), load<T>(first + (i - 1) * step))) return i;
     }
     return std::nullopt;
   });

@@ -3,16 +3,15 @@
 namespace heddle::placement {
 namespace {
 
+Kernel uneven_kernel(int side) {
+  std::vector<float> weights(side * side);
+  for (int i = 0; i < side * side; ++i) weights[i] = 1.0F / static_cast<float>(side * side + i);
+  return {side, side, std::move(weights)};
+}
+
 template <int Side>
 Op filter(std::int64_t side, const Operands& get) {
-  static const auto* const pipeline =
-      new auto(Pipeline{}.correlate(Kernel{Side, Side, [] {
-                                             std::vector<float> weights(Side * Side);
-                                             for (int i = 0; i < Side * Side; ++i)
-                                               weights[i] =
-                                                   1.0F / static_cast<float>(Side * Side + i);
-                                             return weights;
-                                           }()}));
+  static const auto* const pipeline = new auto(Pipeline{}.correlate(uneven_kernel(Side)));
   return make_filter(*pipeline, get(Pool::numbers, DType::f32, {side, side}, 0),
                      get(Pool::output, DType::f32, {side, side}, 0));
 }

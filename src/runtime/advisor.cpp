@@ -4,6 +4,7 @@
 
 #include "core/hash.hpp"
 #include "core/memory.hpp"
+#include "heddle/warning.hpp"
 #include "placement/explanation.hpp"
 #include "runtime/registry.hpp"
 #include "runtime/roaming.hpp"
@@ -227,9 +228,11 @@ void Advisor::give_up(const Plan& plan) {
 }
 
 void Advisor::set_aside(const detail::Backend& backend, std::string_view failure) {
-  const std::scoped_lock lock{mutex_};
-  roster_.seat_of(backend).failure =
-      "it failed: " + std::string{failure.substr(0, failure.find('\n'))};
+  const std::string line{failure.substr(0, failure.find('\n'))};
+  std::unique_lock lock{mutex_};
+  const bool is_news = std::exchange(roster_.seat_of(backend).failure, "it failed: " + line).empty();
+  lock.unlock();
+  if (is_news) detail::warn(line + "; it is set aside");
 }
 
 void Advisor::adopt(const placement::Profile& profile) {

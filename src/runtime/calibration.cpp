@@ -117,6 +117,11 @@ class Calibrator {
 
 }  // namespace
 
+void Calibration::require_stored() const {
+  if (file) return;
+  fail_input("calibrate: the profile cannot be written in {}; set HEDDLE_CACHE_DIR", cache::folder().value_or("any cache folder").string());
+}
+
 Calibration run_calibration() {
   Calibration result = Calibrator{}.run();
   result.file = placement::store_profile(result.profile);
@@ -124,11 +129,7 @@ Calibration run_calibration() {
   return result;
 }
 
-void calibrate() {
-  if (!run_calibration().file)
-    fail_input("calibrate: the profile cannot be written in {}",
-               cache::folder().value_or("any cache folder").string());
-}
+void calibrate() { run_calibration().require_stored(); }
 
 double measure_peak(const Device& device) {
   if (device.info().hardware == "host") return cpu::measure_peak();

@@ -13,6 +13,9 @@ struct Calibration {
   std::optional<std::filesystem::path> file;
   /// By id, for the devices that failed.
   std::map<std::string, std::string> problems;
+
+  /// Throws InputError if there is no file.
+  void require_stored() const;
 };
 
 /// What there is no time to compile keeps its estimate. The profile is stored and put to use.

@@ -74,7 +74,7 @@ Queue adopt_stream(std::string_view api, void* stream, QueueOptions options) {
 
 void* handle_of(std::string_view api, Queue& queue) {
   backend_of(queue.device(), api);
-  return queue.state().share_stream().handle();
+  return queue.state().share_stream();
 }
 
 detail::Address lend(std::string_view api, const ConstView& view) {

@@ -61,9 +61,10 @@ struct StandIn {
 std::vector<StandIn> replace_unfit_arrays(KernelOp& op, gpu::Backend& backend) {
   std::vector<StandIn> stand_ins;
   const std::vector<Argument> given = op.arguments;
-  for (Argument& argument : op.arguments) {
+  for (std::size_t i = 0; i < given.size(); ++i) {
+    Argument& argument = op.arguments[i];
     const ConstView& array = argument.array;
-    if (!argument.is_array || gpu::is_passable(array, backend)) continue;
+    if (!argument.is_array || gpu::is_passable(array, op.alignments[i], backend)) continue;
     if (argument.is_writable) require_writable("launch", as_writable(array));
     for (const Argument& other : given) {
       if (argument.is_writable && other.is_writable && !is_same_view(array, other.array) &&
@@ -88,6 +89,7 @@ Program::Program(std::string source, Dialect dialect, std::string name)
     : state_(new detail::ProgramState{std::move(source), dialect, std::move(name)}) {
   if (state_->source.find('\0') != std::string::npos)
     fail_input("{}: it holds a zero byte; save it as UTF-8, not UTF-16", state_->name);
+  if (state_->source.starts_with("\xef\xbb\xbf")) state_->source.erase(0, 3);
 }
 
 Event launch(Queue& queue, const Program& program, const std::string& kernel, const Grid& grid,

@@ -22,10 +22,11 @@ QueueState::QueueState(Backend& backend, std::unique_ptr<Executor> executor, Que
   share_stream();
 }
 
-driver::Stream& QueueState::share_stream() {
+void* QueueState::share_stream() {
   Lane& own = enter(*pinned());
   for (const auto& lane : lanes_) lane->keep_in_step();
-  return *(shared_stream_ = own.stream());
+  shared_stream_ = own.stream();
+  return shared_stream_->share();
 }
 
 Backend* QueueState::required_device(const Op& op) const {
@@ -71,6 +72,16 @@ Backend& QueueState::place(const Op& op) const {
   return required ? *required : cpu_backend();
 }
 
+void QueueState::set_failed_choice_aside() {
+  if (!chosen_ || !fault_->reported || !current_ || &current_->backend() != chosen_) return;
+  try {
+    std::rethrow_exception(fault_->error());
+  } catch (const std::exception& error) {
+    if (std::string_view{error.what()}.starts_with(chosen_->info().id))
+      Advisor::instance().set_aside(*std::exchange(chosen_, nullptr), error.what());
+  }
+}
+
 void QueueState::settle_roaming_arrays(Op& op) {
   Backend* target = only_moves_data(op) ? nullptr : required_device(op);
   bool is_chosen = false;
@@ -78,6 +89,7 @@ void QueueState::settle_roaming_arrays(Op& op) {
     // A list shares host data.
     target = policy_.listed.empty() ? &Advisor::instance().home_for(op, policy_) : &cpu_backend();
     is_chosen = target != &cpu_backend();
+    chosen_ = is_chosen ? target : nullptr;
   }
   const Op given = op;
   try {
@@ -86,7 +98,7 @@ void QueueState::settle_roaming_arrays(Op& op) {
                      return submit(CopyOp{from, to});
                    },
                    [&](const Event& event) { wait_for(event); }});
-  } catch (const driver::OutOfMemory& error) {
+  } catch (const DeviceError& error) {
     if (!is_chosen) throw;
     Advisor::instance().set_aside(*target, error.what());
     settle_roaming_arrays(op = given);
@@ -134,11 +146,13 @@ Lane& QueueState::enter_current() {
 }
 
 Event QueueState::conclude() {
-  if (options_.blocking || (shared_stream_ && fault_->error())) wait();
+  if (options_.blocking) wait();
+  if (shared_stream_) report_fault();
   return Event{current_->last()};
 }
 
 Event QueueState::submit(Op&& op) {
+  set_failed_choice_aside();
   if (!recording_ && has_roaming(op)) settle_roaming_arrays(op);
   Backend& backend = place(op);
   if (const auto* copy = std::get_if<CopyOp>(&op)) {
@@ -161,11 +175,15 @@ Event QueueState::submit(Op&& op) {
   return conclude();
 }
 
+void QueueState::report_fault() {
+  const std::exception_ptr error = fault_->error();
+  if (error && !fault_->reported.exchange(true)) std::rethrow_exception(error);
+}
+
 void QueueState::wait() {
   leave_inherited_lanes();
   if (current_ && current_->last()) current_->last()->finish_as_last();
-  const std::exception_ptr error = fault_->error();
-  if (error && !fault_->reported.exchange(true)) std::rethrow_exception(error);
+  report_fault();
   // The caller may have put commands on it since the last call ended.
   if (shared_stream_ && !options_.blocking) shared_stream_->finish();
 }

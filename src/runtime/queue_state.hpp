@@ -27,8 +27,9 @@ class QueueState {
   [[nodiscard]] Backend* pinned() const noexcept {
     return policy_.listed.size() == 1 ? policy_.listed[0] : nullptr;
   }
-  /// The stream of a pinned queue. From now on each call is on it when it returns, or has thrown.
-  driver::Stream& share_stream();
+  /// The driver's stream of a pinned queue. From now on each call is on it when it returns, or has
+  /// thrown.
+  void* share_stream();
 
  private:
   /// The device that the queue's name, the op's arrays or its engine call for. Null where there is
@@ -37,10 +38,13 @@ class QueueState {
   /// Where there is a choice, the CPU's lane makes it.
   [[nodiscard]] Backend& place(const Op& op) const;
   void settle_roaming_arrays(Op& op);
+  void set_failed_choice_aside();
   /// The device's lane, ordered after all calls so far.
   Lane& enter(Backend& backend);
   Lane& enter_current();
   Event conclude();
+  /// Throws a failure that has not been thrown yet.
+  void report_fault();
   /// In a forked child, starts afresh. A call that the parent had not finished counts as failed.
   void leave_inherited_lanes();
 
@@ -48,6 +52,8 @@ class QueueState {
   QueueOptions options_;
   std::vector<std::unique_ptr<Lane>> lanes_;
   Lane* current_ = nullptr;
+  /// The GPU that it last chose for roaming arrays.
+  Backend* chosen_ = nullptr;
   std::shared_ptr<Fault> fault_ = std::make_shared<Fault>();
   Recording* recording_ = nullptr;
   bool explaining_ = false;

@@ -6,18 +6,18 @@
 #include <algorithm>
 #include <vector>
 
+#include "core/ascii.hpp"
+
 namespace heddle::text {
 namespace {
 
 constexpr std::size_t longest_excerpt = 40;
 
-char lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
-
 // Insertions, deletions, replacements and swaps of neighbours that turn `typed` into `known`.
 std::size_t edit_distance(std::string_view typed, std::string_view known) {
   std::vector cost(typed.size() + 1, std::vector<std::size_t>(known.size() + 1));
   const auto same = [&](std::size_t i, std::size_t j) {
-    return lower(typed[i - 1]) == known[j - 1];
+    return lower_case(typed[i - 1]) == known[j - 1];
   };
   for (std::size_t i = 0; i <= typed.size(); ++i) {
     for (std::size_t j = 0; j <= known.size(); ++j) {

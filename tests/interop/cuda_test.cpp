@@ -32,7 +32,8 @@ class CudaInterop : public OnEachDevice {
   }
   /// Whatever ignores the stream's order gets ahead.
   static void hold_up(cudaStream_t stream) {
-    cudaLaunchHostFunc(stream, [](void*) { std::this_thread::sleep_for(std::chrono::milliseconds{50}); }, nullptr);
+    cudaLaunchHostFunc(
+        stream, [](void*) { std::this_thread::sleep_for(std::chrono::milliseconds{50}); }, nullptr);
   }
   static std::vector<float> read(cudaStream_t stream, const void* pointer, std::size_t count) {
     std::vector<float> values(count);
@@ -55,7 +56,8 @@ TEST_P(CudaInterop, KeepsTheOrderOfEveryKindOfStream) {
   const Stream own = own_stream();
   HostArray<float> start{device(), {4}}, late{device(), {4}};
   std::ranges::copy(std::array{1.0F, 2.0F, 3.0F, 4.0F}, start.elements().begin());
-  for (cudaStream_t stream : {own.get(), cudaStream_t{}, cudaStreamLegacy, cudaStreamPerThread, own.get()}) {
+  for (cudaStream_t stream :
+       {own.get(), cudaStream_t{}, cudaStreamLegacy, cudaStreamPerThread, own.get()}) {
     Queue queue = cuda::adopt(stream);
     const auto values = memory<float>(4);
     hold_up(stream);
@@ -125,25 +127,41 @@ TEST_P(CudaInterop, TakesManagedAndStreamOrderedMemory) {
   cudaFreeAsync(pooled, own.get());
   EXPECT_THAT(read(own.get(), managed, 4), ElementsAre(0, 3, 6, 9));
   cudaFree(managed);
+
+  // The host's view and the card's are of the same bytes, which pass in several bands.
+  const Shape shape{3000, 1000};
+  ASSERT_EQ(cudaMallocManaged(&managed, 4 * shape.size()), cudaSuccess);
+  const Pipeline shift = Pipeline{}.correlate({{1}, {0}, {0}}, Border::zero);
+  for (std::int64_t row = 0; row < 3000; ++row) std::fill_n(managed + row * 1000, 1000, row);
+  filter(queue, shift, view(managed, shape), cuda::view(managed, shape));
+  filter(queue, shift, cuda::view(managed, shape), view(managed, shape)).wait();
+  for (std::int64_t row = 2; row < 3000; ++row) ASSERT_EQ(managed[row * 1000], row - 2);
+  cudaFree(managed);
 }
 
 TEST_P(CudaInterop, RefusesWhatCannotServe) {
-  const auto refusal = [](const char* cause) { return ThrowsMessage<InputError>(HasSubstr(cause)); };
+  const auto refusal = [](const char* cause) {
+    return ThrowsMessage<InputError>(HasSubstr(cause));
+  };
   std::array<float, 4> host{};
   const auto values = memory<float>(4);
   EXPECT_THAT([&] { cuda::view(host.data(), {4}); }, refusal("not to a card's memory"));
   EXPECT_THAT([&] { cuda::view(values.get(), {1 << 30}); }, refusal("reach past"));
 
   const Stream own = own_stream();
-  Queue queue = cuda::adopt(own.get());
+  Queue adopted = cuda::adopt(own.get());
+  Queue lender{device()};
   const View view = cuda::view(values.get(), {4});
-  cudaStreamBeginCapture(own.get(), cudaStreamCaptureModeGlobal);
-  EXPECT_THAT([&] { fill(queue, view, 1.0F); }, refusal("being captured"));
-  cudaGraph_t graph = nullptr;
-  EXPECT_EQ(cudaStreamEndCapture(own.get(), &graph), cudaSuccess);
-  cudaGraphDestroy(graph);
-  fill(queue, view, 1.0F);
-  EXPECT_EQ(sum(queue, view), 4);
+  for (const auto& shared : {std::pair{&adopted, own.get()}, {&lender, cuda::stream_of(lender)}}) {
+    Queue& queue = *shared.first;
+    cudaStreamBeginCapture(shared.second, cudaStreamCaptureModeGlobal);
+    EXPECT_THAT([&] { fill(queue, view, 1.0F); }, refusal("being captured"));
+    cudaGraph_t graph = nullptr;
+    EXPECT_EQ(cudaStreamEndCapture(shared.second, &graph), cudaSuccess);
+    cudaGraphDestroy(graph);
+    fill(queue, view, 1.0F);
+    EXPECT_EQ(sum(queue, view), 4);
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(, CudaInterop, testing::Values("cuda"), device_label);

@@ -9,7 +9,9 @@
 #include "gpu/parameter.hpp"
 #include "support/devices.hpp"
 
-extern "C" void heddle_compile_user_cuda(const std::string& source, const std::string& kernel, int capability, bool fuses, heddle::driver::UserBinary& compiled);
+extern "C" void heddle_compile_user_cuda(const std::string& source, const std::string& kernel,
+                                         int capability, bool fuses,
+                                         heddle::driver::UserBinary& compiled);
 
 namespace heddle::test {
 namespace {
@@ -70,6 +72,17 @@ TEST_P(Programs, TakeAnyView) {
   EXPECT_THAT(host, ElementsAre(212, 1, 218, 3, 112, 5, 115, 7, 118, 9, 121, 11));
 }
 
+TEST_P(Programs, AlignAnArrayThatIsReadAsVectors) {
+  const Program vectors{
+      "KERNEL void copy_four(const GLOBAL float4* in, GLOBAL float4* out) { *out = *in; }"};
+  Queue queue{device()};
+  Array<float> array{device(), {9}};
+  fill(queue, array, 1.0F);
+  scan(queue, array, array);
+  launch(queue, vectors, "copy_four", {}, array.view().slice(0, 1, 4), array.view().slice(0, 5, 4));
+  EXPECT_EQ(sum(queue, array), 20);
+}
+
 TEST_P(Programs, ShareMemoryWithinAGroup) {
   Queue queue{device()};
   std::array values{1, 2, 3, 4, 5};
@@ -80,22 +93,27 @@ TEST_P(Programs, ShareMemoryWithinAGroup) {
 }
 
 TEST_P(Programs, ComeFromFilesInTheDevicesOwnDialect) {
-  const auto file = std::filesystem::path{testing::TempDir()} / (is_cuda() ? "a \"grid\".cu" : "a \"grid\".cl");
-  std::ofstream{file} << "\xef\xbb\xbf" << (is_cuda() ? R"(
+  const auto file =
+      std::filesystem::path{testing::TempDir()} / (is_cuda() ? "a \"grid\".cu" : "a \"grid\".cl");
+  std::ofstream{file} << "\xef\xbb\xbf"
+                      << (is_cuda() ? R"(
     template <class T> __global__ void grid(T* out, short base) {
       extern __shared__ int words[];
       __shared__ int fixed[1];
       words[15000] = fixed[0] = base;
       const int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y, z = threadIdx.z;
       out[(z * 3 + y) * 4 + x] = (words[15000] + fixed[0]) / 2 + 100 * z + 10 * y + x;
-    })" : R"(
+    })"
+                                    : R"(
     __kernel void grid(__global int* out, short base) {
       const int x = get_global_id(0), y = get_global_id(1), z = get_global_id(2);
       out[(z * 3 + y) * 4 + x] = base + 100 * z + 10 * y + x;
     })");
   Queue queue{device()};
   std::vector<int> out(24);
-  launch(queue, Program::read(file), is_cuda() ? "grid<int>" : "grid", {{2, 3}, {2, 1, 2}, is_cuda() ? 60004 : 0}, view(out), 1000).wait();
+  launch(queue, Program::read(file), is_cuda() ? "grid<int>" : "grid",
+         {{2, 3}, {2, 1, 2}, is_cuda() ? 60004 : 0}, view(out), 1000)
+      .wait();
   for (int i = 0; i < 24; ++i) EXPECT_EQ(out[i], 1000 + i / 12 * 100 + i / 4 % 3 * 10 + i % 4);
   std::filesystem::remove(file);
   EXPECT_THAT([&] { Program::read(file); }, ThrowsMessage<InputError>(HasSubstr(file.string())));
@@ -104,9 +122,11 @@ TEST_P(Programs, ComeFromFilesInTheDevicesOwnDialect) {
 TEST_P(Programs, ShowErrorsAtTheUsersOwnLines) {
   Queue queue{device()};
   const Program broken{"KERNEL void run() {\n\n  oops;\n}", Dialect::portable, "mine.k"};
-  EXPECT_THAT([&] { launch(queue, broken, "run", {}); },
-              ThrowsMessage<InputError>(AllOf(ContainsRegex("mine.k[(:]3[):]"), HasSubstr("oops"))));
-  EXPECT_THAT([&] { launch(queue, portable, "absent", {}); }, ThrowsMessage<InputError>(HasSubstr("absent")));
+  EXPECT_THAT(
+      [&] { launch(queue, broken, "run", {}); },
+      ThrowsMessage<InputError>(AllOf(ContainsRegex("mine.k[(:]3[):]"), HasSubstr("oops"))));
+  EXPECT_THAT([&] { launch(queue, portable, "absent", {}); },
+              ThrowsMessage<InputError>(HasSubstr("absent")));
 }
 
 TEST_P(Programs, RefuseWhatDoesNotFit) {
@@ -115,7 +135,8 @@ TEST_P(Programs, RefuseWhatDoesNotFit) {
   std::vector<int> integers(4);
   const View x = view(numbers);
   const auto expect_refused = [&](const char* cause, const Grid& grid, const auto&... arguments) {
-    EXPECT_THAT([&] { launch(queue, portable, "axpy", grid, arguments...); }, ThrowsMessage<InputError>(HasSubstr(cause)));
+    EXPECT_THAT([&] { launch(queue, portable, "axpy", grid, arguments...); },
+                ThrowsMessage<InputError>(HasSubstr(cause)));
   };
   const Grid grid = Grid::covering(4);
   expect_refused("takes 4 arguments, not 3", grid, 1, x, x);
@@ -126,7 +147,8 @@ TEST_P(Programs, RefuseWhatDoesNotFit) {
   expect_refused("threads", {{1}, {1 << 20}}, 1, x, x, 4);
   expect_refused("axes", {{1, 1}, {64}}, 1, x, x, 4);
   const Program other{"", is_cuda() ? Dialect::opencl : Dialect::cuda};
-  EXPECT_THAT([&] { launch(queue, other, "run", {}); }, ThrowsMessage<InputError>(HasSubstr("dialect needs")));
+  EXPECT_THAT([&] { launch(queue, other, "run", {}); },
+              ThrowsMessage<InputError>(HasSubstr("dialect needs")));
   Queue cpu{"cpu"};
   EXPECT_THROW(launch(cpu, portable, "axpy", grid, 1, x, x, 4), InputError);
 }
@@ -135,11 +157,13 @@ INSTANTIATE_TEST_SUITE_P(, Programs, testing::ValuesIn(gpu_ids()), device_label)
 GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(Programs);
 
 TEST(Nvrtc, TellsTheParametersOfAKernel) {
-  if (const std::string problem = os::plugin_problem("nvrtc", "heddle_compile_user_cuda"); !problem.empty()) {
+  if (const std::string problem = os::plugin_problem("nvrtc", "heddle_compile_user_cuda");
+      !problem.empty()) {
     ASSERT_FALSE(is_required("nvrtc")) << problem;
     GTEST_SKIP() << problem;
   }
-  const auto compile = reinterpret_cast<decltype(&heddle_compile_user_cuda)>(os::plugin_symbol("nvrtc", "heddle_compile_user_cuda"));
+  const auto compile = reinterpret_cast<decltype(&heddle_compile_user_cuda)>(
+      os::plugin_symbol("nvrtc", "heddle_compile_user_cuda"));
   const std::string source = R"(
     template <class A, class B> struct Pair { A a; B b; };
     typedef unsigned long long count;
@@ -157,7 +181,8 @@ TEST(Nvrtc, TellsTheParametersOfAKernel) {
   EXPECT_THAT([&] { fit(2, 7); }, ThrowsMessage<InputError>(HasSubstr("Pair<int, float>")));
   compile(source, "mine::none<int>", 90, true, compiled);
   EXPECT_TRUE(compiled.parameters.empty());
-  EXPECT_THAT([&] { compile("#line 7 \"mine.cu\"\noops", "run", 90, true, compiled); }, ThrowsMessage<InputError>(HasSubstr("mine.cu(7)")));
+  EXPECT_THAT([&] { compile("#line 7 \"mine.cu\"\noops", "run", 90, true, compiled); },
+              ThrowsMessage<InputError>(HasSubstr("mine.cu(7)")));
 }
 
 }  // namespace

@@ -96,9 +96,9 @@ TEST_F(Files, AFormatThatCannotHoldThePagesNamesOneThatCan) {
   const Page with_alpha = page_of(grey.samples, grey.samples);
   for (const auto& [name, pages, advice] :
        std::vector<std::tuple<std::string, std::vector<Page>, std::string>>{
-           {"a.png", {page_of(noise(f32, {2, 2}))}, "--type u8"},
-           {"a.jpg", {page_of(noise(u16, {2, 2}))}, "--type u8"},
-           {"a.pfm", {page_of(noise(f64, {2, 2}))}, "--type f32"},
+           {"a.png", {page_of(noise(f32, {2, 2}))}, "make them u8"},
+           {"a.jpg", {page_of(noise(u16, {2, 2}))}, "make them u8"},
+           {"a.pfm", {page_of(noise(f64, {2, 2}))}, "make them f32"},
            {"a.png", {grey, grey}, "2 pages; write .tif"},
            {"a.jpg", {with_alpha}, "alpha channel; write .png"},
            {"a.ppm", {with_alpha}, "alpha channel; write .png"},

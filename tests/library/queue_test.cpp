@@ -194,7 +194,7 @@ TEST_P(Queues, ThreadsDoNotDisturbEachOther) {
       const Pipeline pipeline = Pipeline{}.correlate({3, 3, Floats(9, weight)});
       const Floats ones(std::size_t{256} * 256, 1);
       Queue queue{device()};
-      for (int i = 0; i < scaled(50); ++i) {
+      for (int i = 0; i < scaled(200); ++i) {
         Floats result(ones.size());
         filter(queue, pipeline, view(ones, {256, 256}), view(result, {256, 256})).wait();
         ASSERT_EQ(std::ranges::count(result, 9 * weight), result.size());

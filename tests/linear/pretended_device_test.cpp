@@ -21,12 +21,15 @@ struct Seen {
   std::set<std::string> sources;
   int most_threads = 0;
   std::int64_t most_local_bytes = 0;
+  /// What each kernel allows, whatever the device does.
+  int kernels_limit = 1024;
 };
 
 struct WatchedStream final : IdleStream {
   explicit WatchedStream(Seen& record) : seen(record) {}
   using IdleStream::launch;
   void launch(const driver::Launch& launch) override {
+    if (launch.threads > seen.kernels_limit) throw DeviceError("the group is too large");
     seen.most_threads = std::max(seen.most_threads, launch.threads);
     seen.most_local_bytes = std::max(seen.most_local_bytes, launch.local_bytes);
   }
@@ -45,7 +48,7 @@ struct WatchedContext final : IdleContext {
   std::string compile(const std::string& source) override { return source; }
   std::unique_ptr<driver::Kernel> load(const std::string& binary) override {
     seen.sources.insert(binary);
-    return IdleContext::load(binary);
+    return std::make_unique<IdleKernel>(seen.kernels_limit);
   }
   Seen& seen;
 };
@@ -128,6 +131,21 @@ TEST(APretendedDevice, ThatIsSmallGetsSmallGroups) {
     EXPECT_LE(device.seen.most_threads, group_size);
     EXPECT_LE(device.seen.most_local_bytes, 8 << 10);
   }
+}
+
+TEST(APretendedDevice, WithLittleLocalMemoryStillSorts) {
+  Pretended device{info_of("opencl:7", 256, 16 << 10, true), false};
+  device.run_primitives(DType::u64);
+  EXPECT_LE(device.seen.most_local_bytes, 16 << 10);
+}
+
+TEST(APretendedDevice, WhoseKernelsAllowLessThanItDoesGetsSmallerGroups) {
+  Pretended device{info_of("opencl:7", 1024, 32 << 10, true), false};
+  device.seen.kernels_limit = 128;
+  device.multiply(DType::f32, 3000, 3000, 3000);
+  device.run_vector_ops(DType::f32);
+  device.run_primitives(DType::u32);
+  EXPECT_EQ(device.seen.most_threads, 128);
 }
 
 TEST(Nvrtc, CompilesTheKernelsOfLinearAlgebraAndSorts) {

@@ -3,41 +3,15 @@
 
 #include "core/os.hpp"
 #include "core/strided.hpp"
-#include "runtime/advisor.hpp"
 #include "runtime/registry.hpp"
+#include "support/misleading_profile.hpp"
 #include "support/numeric_cases.hpp"
 
 namespace heddle::test {
 namespace {
 
-using placement::Curve;
-using placement::Task;
-
-/// By this the favourite takes no time but for transfers. The rates are in bytes a second.
-placement::Profile misleading_profile(const Device& favourite, double link_rate, double cpu_rate) {
-  placement::Profile profile{{}, {"cuda", "opencl"}, true};
-  for (const Device& present : devices()) {
-    if (present.id() == "reference") continue;
-    auto& invented = profile.devices.emplace_back(placement::estimate(present.info()));
-    invented.start_seconds = invented.compile_seconds = invented.staging_seconds = 0;
-    invented.curves.fill(
-        Curve::line(0, present == favourite ? 1e15 : (invented.is_cpu() ? cpu_rate : 1e-9)));
-    if (present != favourite) continue;
-    invented.info.shares_host_memory = false;
-    invented[Task::upload] = invented[Task::download] = Curve::line(0, link_rate);
-  }
-  return profile;
-}
-
 class Auto : public OnEachDevice {
  protected:
-  static void mislead(double link_rate, double cpu_rate = 1) {
-    placement::Profile profile = misleading_profile(device(), link_rate, cpu_rate);
-    // So that one under OpenCL is not left out for being the card of CUDA.
-    for (auto& invented : profile.devices) invented.info.hardware = invented.info.id;
-    Advisor::instance().adopt(profile);
-  }
-
   Dice dice_{3};
   Queue queue_{"auto"};
   const View x_ = random_numbers(DType::f32, {100'000}, dice_);
@@ -45,7 +19,7 @@ class Auto : public OnEachDevice {
 };
 
 TEST_P(Auto, GoesWhereItSaysAndExplainingRunsNothing) {
-  mislead(1e15);
+  favour(device(), 1e15);
   fill(queue_, sums_, 7.0F);
   const auto placements = queue_.explain([&] {
     add(queue_, x_, x_, sums_);
@@ -61,7 +35,7 @@ TEST_P(Auto, GoesWhereItSaysAndExplainingRunsNothing) {
 
 TEST_P(Auto, LearnsThatADeviceIsSlowerThanPredicted) {
   // The CPU is to take a nanosecond, which the device will not live up to.
-  mislead(1e17, 0.7e15);
+  favour(device(), 1e17, 0.7e15);
   EXPECT_EQ(add(queue_, x_, x_, sums_).device(), device());
   bool came_back = false;
   for (int call = 0; call < 5; ++call)
@@ -71,13 +45,13 @@ TEST_P(Auto, LearnsThatADeviceIsSlowerThanPredicted) {
 
 TEST_P(Auto, MovesRoamingArraysOnceThatHasPaidAndLeavesThemThere) {
   // A call takes the CPU 0.8 s, and bringing the array to the device takes 4 s.
-  mislead(1e5, 1e6);
+  favour(device(), 1e5, 1e6);
   Array<float> array{x_.shape()};
   const View part = array.view().slice(0, 0, 50'000);
   upload(queue_, x_, array);
   EXPECT_EQ(add(queue_, array, array, array).device().id(), "cpu");
   EXPECT_EQ(array.device().id(), "cpu");
-  mislead(1e5, 1e4);
+  favour(device(), 1e5, 1e4);
   EXPECT_EQ(add(queue_, part, part, part).device(), device());
   EXPECT_EQ(array.device(), device());
   Queue other{"cpu"};
@@ -108,7 +82,7 @@ TEST_P(Auto, KeepsARoamingArrayWhoseMoveIsDropped) {
 
 TEST_P(Auto, FinishesElsewhereWhatADeviceHasNoRoomFor) {
   if (device().info().kind == "gpu") GTEST_SKIP() << "it would fill a card that others may need";
-  mislead(1e15);
+  favour(device(), 1e15);
   std::vector<View> ballast;
   for (std::int64_t bytes = device().info().memory_bytes / 16; bytes > 10'000;) {
     try {

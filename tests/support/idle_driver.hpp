@@ -11,7 +11,9 @@ struct IdleMarker : driver::Marker {
 };
 
 struct IdleKernel : driver::Kernel {
-  [[nodiscard]] int max_threads() const noexcept override { return 1024; }
+  explicit IdleKernel(int most = 1024) : threads(most) {}
+  [[nodiscard]] int max_threads() const noexcept override { return threads; }
+  int threads;
 };
 
 struct IdleStream : driver::Stream {
@@ -28,7 +30,7 @@ struct IdleStream : driver::Stream {
   void wait_for(driver::Marker&) override {}
   void finish() override {}
   std::unique_ptr<driver::Interval> time(const std::function<void()>&) override { return {}; }
-  [[nodiscard]] void* handle() const noexcept override { return nullptr; }
+  void* share() override { return nullptr; }
 };
 
 struct IdleContext : driver::Context {

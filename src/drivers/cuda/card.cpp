@@ -23,12 +23,6 @@ int attribute(CUdevice device, CUdevice_attribute which) {
 Card::Card(CUdevice device, std::string id) : id_(std::move(id)) {
   // The primary context is the one that the CUDA runtime and other libraries use too.
   check(cuDevicePrimaryCtxRetain(&context_, device), id_, "start");
-  Owned<CUstream, cuStreamDestroy> stream{*this};
-  call("start", cuStreamCreate, &stream.raw, CU_STREAM_NON_BLOCKING);
-  call("start", cuEventCreate, &anchor_, CU_EVENT_DEFAULT);
-  call("start", cuEventRecord, anchor_, stream.raw);
-  call("start", cuEventSynchronize, anchor_);
-  anchor_time_ = std::chrono::steady_clock::now();
 }
 
 void Card::within(const std::function<void()>& work) const {
@@ -48,9 +42,26 @@ double Card::seconds_between(CUevent start, CUevent end) const {
   return milliseconds * 1e-3;
 }
 
-std::chrono::steady_clock::time_point Card::host_time(CUevent event) const {
-  const std::chrono::duration<double> since{seconds_between(anchor_, event)};
-  return anchor_time_ + std::chrono::duration_cast<std::chrono::nanoseconds>(since);
+std::shared_ptr<const Anchor> Card::recent_anchor() const {
+  const std::scoped_lock lock{anchor_mutex_};
+  if (!anchor_ || std::chrono::steady_clock::now() - anchor_->time > std::chrono::seconds{10})
+    anchor_ = std::make_shared<Anchor>(*this);
+  return anchor_;
+}
+
+Anchor::Anchor(const Card& owner) : card(owner), event(owner) {
+  constexpr std::string_view action = "read its clock";
+  Owned<CUstream, cuStreamDestroy> stream{card};
+  card.call(action, cuStreamCreate, &stream.raw, CU_STREAM_NON_BLOCKING);
+  card.call(action, cuEventCreate, &event.raw, CU_EVENT_DEFAULT);
+  card.call(action, cuEventRecord, event.raw, stream.raw);
+  card.call(action, cuEventSynchronize, event.raw);
+  time = std::chrono::steady_clock::now();
+}
+
+std::chrono::steady_clock::time_point Anchor::time_of(CUevent reached) const {
+  const std::chrono::duration<double> since{card.seconds_between(event.raw, reached)};
+  return time + std::chrono::duration_cast<std::chrono::nanoseconds>(since);
 }
 
 }  // namespace heddle::cuda

@@ -5,6 +5,8 @@
 
 #include <chrono>
 #include <memory>
+#include <mutex>
+#include <shared_mutex>
 #include <string>
 #include <string_view>
 
@@ -14,6 +16,8 @@ namespace heddle::cuda {
 
 /// Throws DeviceError, naming `device` and `action`, unless the call succeeded.
 void check(CUresult result, std::string_view device, std::string_view action);
+
+struct Anchor;
 
 class Card {
  public:
@@ -37,16 +41,18 @@ class Card {
   void within(const std::function<void()>& work) const;
 
   [[nodiscard]] const std::string& id() const noexcept { return id_; }
-  /// When an event with timing was reached, on the host's clock.
-  [[nodiscard]] std::chrono::steady_clock::time_point host_time(CUevent event) const;
+  /// The driver gives times as floats, which grow coarse with the distance from an anchor.
+  [[nodiscard]] std::shared_ptr<const Anchor> recent_anchor() const;
   [[nodiscard]] double seconds_between(CUevent start, CUevent end) const;
+
+  /// Shared while a stream is captured, because waiting for the whole card would break that.
+  mutable std::shared_mutex captures;
 
  private:
   std::string id_;
   CUcontext context_ = nullptr;
-  /// One moment on both clocks.
-  CUevent anchor_ = nullptr;
-  std::chrono::steady_clock::time_point anchor_time_;
+  mutable std::mutex anchor_mutex_;
+  mutable std::shared_ptr<const Anchor> anchor_;
 };
 
 /// Owns a driver object. Failing to destroy one is ignored: the driver may have shut down already.
@@ -64,6 +70,19 @@ class Owned {
 
  private:
   const Card& card_;
+};
+
+using OwnedEvent = Owned<CUevent, cuEventDestroy>;
+
+/// One moment on the card's clock and the host's.
+struct Anchor {
+  explicit Anchor(const Card& owner);
+  /// When an event with timing was reached.
+  [[nodiscard]] std::chrono::steady_clock::time_point time_of(CUevent reached) const;
+
+  const Card& card;
+  OwnedEvent event;
+  std::chrono::steady_clock::time_point time;
 };
 
 struct Buffer final : driver::Buffer {

@@ -70,8 +70,10 @@ class Context final : public driver::Context {
     int architecture = 0;
     card_.call("load a kernel", cuFuncGetAttribute, &architecture, CU_FUNC_ATTRIBUTE_PTX_VERSION,
                kernel->function);
+    int driver_version = 0;
+    card_.call("load a kernel", cuDriverGetVersion, &driver_version);
     // Before CUDA 12.3, graphs could not hold such launches.
-    kernel->starts_early = architecture >= 90 && CUDA_VERSION >= 12030;
+    kernel->starts_early = architecture >= 90 && driver_version >= 12030;
     return kernel;
   }
 
@@ -111,6 +113,7 @@ class Context final : public driver::Context {
   }
 
   bool finish_all() override {
+    const std::scoped_lock no_capture{card_.captures};
     card_.call("finish its work", cuCtxSynchronize);
     return true;
   }

@@ -12,8 +12,6 @@
 namespace heddle::cuda {
 namespace {
 
-using OwnedEvent = Owned<CUevent, cuEventDestroy>;
-
 CUdeviceptr address(const driver::Buffer& buffer, std::int64_t offset) {
   return buffer.address.start + offset;
 }
@@ -35,13 +33,14 @@ struct Marker final : driver::Marker {
 };
 
 struct Interval final : driver::Interval {
-  explicit Interval(const Card& card) : start(card), end(card) {}
+  explicit Interval(const Card& card) : anchor(card.recent_anchor()), start(card), end(card) {}
 
   Times times() override {
     end.wait();
-    return {end.card.host_time(start.raw), end.card.seconds_between(start.raw, end.event.raw)};
+    return {anchor->time_of(start.raw), end.card.seconds_between(start.raw, end.event.raw)};
   }
 
+  std::shared_ptr<const Anchor> anchor;
   OwnedEvent start;
   Marker end;
 };
@@ -51,7 +50,7 @@ struct Graph final : driver::Graph {
   Owned<CUgraphExec, cuGraphExecDestroy> executable;
 };
 
-class Stream : public driver::Stream {
+class Stream final : public driver::Stream {
  public:
   explicit Stream(const Card& card) : card_(card), own_(card), cublas_workspace_(card) {
     card_.call("make a stream", cuStreamCreate, &own_.raw, CU_STREAM_NON_BLOCKING);
@@ -59,7 +58,9 @@ class Stream : public driver::Stream {
   }
 
   Stream(const Card& card, CUstream callers)
-      : card_(card), stream_(callers), own_(card), cublas_workspace_(card) {}
+      : card_(card), stream_(callers), own_(card), cublas_workspace_(card) {
+    share();
+  }
 
   ~Stream() override {
     if (!cublas_) return;
@@ -70,18 +71,18 @@ class Stream : public driver::Stream {
 
   void upload(const std::byte* source, const driver::Buffer& target, std::int64_t offset,
               std::int64_t bytes) override {
-    card_.call("upload", cuMemcpyHtoDAsync, address(target, offset), source, bytes, stream_);
+    enqueue("upload", cuMemcpyHtoDAsync, address(target, offset), source, bytes, stream_);
   }
 
   void download(const driver::Buffer& source, std::int64_t offset, std::byte* target,
                 std::int64_t bytes) override {
-    card_.call("download", cuMemcpyDtoHAsync, target, address(source, offset), bytes, stream_);
+    enqueue("download", cuMemcpyDtoHAsync, target, address(source, offset), bytes, stream_);
   }
 
   void copy(const driver::Buffer& source, std::int64_t source_offset, const driver::Buffer& target,
             std::int64_t target_offset, std::int64_t bytes) override {
-    card_.call("copy", cuMemcpyDtoDAsync, address(target, target_offset),
-               address(source, source_offset), bytes, stream_);
+    enqueue("copy", cuMemcpyDtoDAsync, address(target, target_offset),
+            address(source, source_offset), bytes, stream_);
   }
 
   void launch(const driver::Launch& launch) override {
@@ -108,8 +109,8 @@ class Stream : public driver::Stream {
                                stream_,
                                &early_start,
                                kernel.starts_early ? 1U : 0U};
-    card_.call("launch a kernel", cuLaunchKernelEx, &shape, kernel.function,
-               const_cast<void**>(parameters.data()), nullptr);
+    enqueue("launch a kernel", cuLaunchKernelEx, &shape, kernel.function,
+            const_cast<void**>(parameters.data()), nullptr);
   }
 
   void launch(const driver::UserLaunch& launch) override {
@@ -121,9 +122,9 @@ class Stream : public driver::Stream {
       ++i;
     }
     const auto& [kernel, groups, threads, local_bytes, arguments] = launch;
-    card_.call("launch a kernel", cuLaunchKernel, static_cast<const Kernel*>(kernel)->function,
-               groups[0], groups[1], groups[2], threads[0], threads[1], threads[2], local_bytes,
-               stream_, const_cast<void**>(parameters.data()), nullptr);
+    enqueue("launch a kernel", cuLaunchKernel, static_cast<const Kernel*>(kernel)->function,
+            groups[0], groups[1], groups[2], threads[0], threads[1], threads[2], local_bytes,
+            stream_, const_cast<void**>(parameters.data()), nullptr);
   }
 
   void gemm(const BlasGemm& product, const std::array<driver::Place, 3>& matrices) override {
@@ -132,6 +133,7 @@ class Stream : public driver::Stream {
     if (!cublas_workspace_.raw)
       card_.call("allocate for cuBLAS", cuMemAlloc, &cublas_workspace_.raw, workspace_bytes);
     const auto at = [&](int i) { return address(*matrices[i].buffer, matrices[i].offset); };
+    const Command command{*this};
     card_.within([&] {
       if (!cublas_) {
         reinterpret_cast<decltype(&heddle_open_cublas)>(
@@ -143,6 +145,11 @@ class Stream : public driver::Stream {
   }
 
   std::shared_ptr<driver::Marker> mark() override {
+    const std::scoped_lock lock{mutex_};
+    return is_out_of_reach() ? last_ : new_marker();
+  }
+
+  std::shared_ptr<Marker> new_marker() {
     auto marker = std::make_shared<Marker>(card_);
     card_.call("make an event", cuEventCreate, &marker->event.raw, CU_EVENT_DISABLE_TIMING);
     record(marker->event);
@@ -154,7 +161,10 @@ class Stream : public driver::Stream {
                static_cast<Marker&>(marker).event.raw, 0);
   }
 
-  void finish() override { card_.call("finish its work", cuStreamSynchronize, stream_); }
+  void finish() override {
+    if (!own_.raw) return mark()->wait();
+    finish_by([&] { card_.call("finish its work", cuStreamSynchronize, stream_); });
+  }
 
   std::unique_ptr<driver::Interval> time(const std::function<void()>& commands) override {
     auto interval = std::make_unique<Interval>(card_);
@@ -167,6 +177,7 @@ class Stream : public driver::Stream {
   }
 
   std::unique_ptr<driver::Graph> capture(const std::function<void()>& commands) override {
+    const std::shared_lock capturing{card_.captures};
     // Relaxed, so that `commands` may allocate and compile, and other threads may do as they like.
     card_.call("record a graph", cuStreamBeginCapture, stream_, CU_STREAM_CAPTURE_MODE_RELAXED);
     Owned<CUgraph, cuGraphDestroy> captured{card_};
@@ -184,37 +195,22 @@ class Stream : public driver::Stream {
   }
 
   void launch(const driver::Graph& graph) override {
-    card_.call("launch a graph", cuGraphLaunch, static_cast<const Graph&>(graph).executable.raw,
-               stream_);
+    enqueue("launch a graph", cuGraphLaunch, static_cast<const Graph&>(graph).executable.raw,
+            stream_);
   }
 
-  [[nodiscard]] void* handle() const noexcept override { return stream_; }
-
- protected:
-  void record(const OwnedEvent& event) {
-    card_.call("record an event", cuEventRecord, event.raw, stream_);
+  void* share() override {
+    const std::scoped_lock lock{mutex_};
+    if (!last_) last_ = new_marker();
+    return stream_;
   }
-
-  const Card& card_;
-  CUstream stream_;
-
- private:
-  Owned<CUstream, cuStreamDestroy> own_;
-  Owned<CUdeviceptr, cuMemFree> cublas_workspace_;
-  std::unique_ptr<Cublas> cublas_;
-};
-
-/// Between calls the caller may destroy its stream or record a graph on it, and to other threads
-/// cudaStreamPerThread means another. So then only a marker of the last call is used.
-class AdoptedStream final : public Stream {
- public:
-  using Stream::Stream;
 
   void borrow(const std::function<void()>& commands) override {
     CUstreamCaptureStatus status{};
     card_.call("query a stream", cuStreamIsCapturing, stream_, &status);
     if (status != CU_STREAM_CAPTURE_STATUS_NONE)
       fail_input("{}: the stream is being captured; use Queue::record instead", card_.id());
+    if (stream_ == CU_STREAM_PER_THREAD) wait_for(*mark());
     borrower_ = std::this_thread::get_id();
     try {
       commands();
@@ -225,31 +221,45 @@ class AdoptedStream final : public Stream {
     give_back();
   }
 
-  std::shared_ptr<driver::Marker> mark() override {
-    if (borrower_ == std::this_thread::get_id()) return Stream::mark();
-    const std::scoped_lock lock{mutex_};
-    return last_;
+ private:
+  /// Between calls the caller may destroy a shared stream or record a graph on it, and to other
+  /// threads cudaStreamPerThread means another. So then a marker of the last call stands for it.
+  [[nodiscard]] bool is_out_of_reach() const {
+    return last_ && borrower_ != std::this_thread::get_id();
   }
 
-  void finish() override { mark()->wait(); }
-
- private:
   void give_back() {
     borrower_ = std::thread::id{};
     const std::scoped_lock lock{mutex_};
-    if (last_.use_count() == 1) return record(static_cast<Marker&>(*last_).event);
-    last_ = Stream::mark();
+    if (last_.use_count() == 1) return record(last_->event);
+    last_ = new_marker();
   }
 
+  void record(const OwnedEvent& event) {
+    card_.call("record an event", cuEventRecord, event.raw, stream_);
+  }
+
+  template <class... Args>
+  void enqueue(std::string_view action, Args... args) {
+    const Command command{*this};
+    card_.call(action, args...);
+  }
+
+  const Card& card_;
+  CUstream stream_;
+  Owned<CUstream, cuStreamDestroy> own_;
+  Owned<CUdeviceptr, cuMemFree> cublas_workspace_;
+  std::unique_ptr<Cublas> cublas_;
   std::atomic<std::thread::id> borrower_;
   std::mutex mutex_;
-  std::shared_ptr<driver::Marker> last_ = Stream::mark();
+  /// Null unless it is shared. Guarded by `mutex_`.
+  std::shared_ptr<Marker> last_;
 };
 
 }  // namespace
 
 std::unique_ptr<driver::Stream> adopt_stream(const Card& card, CUstream stream) {
-  return std::make_unique<AdoptedStream>(card, stream);
+  return std::make_unique<Stream>(card, stream);
 }
 
 std::unique_ptr<driver::Stream> make_stream(const Card& card) {

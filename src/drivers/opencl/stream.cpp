@@ -118,6 +118,7 @@ class Stream final : public driver::Stream {
     const auto& [a, b, c] = matrices;
     if (a.buffer->is_pointer() || b.buffer->is_pointer() || c.buffer->is_pointer())
       fail_input("gemm: the clblast engine takes no unified shared memory; use the native engine");
+    const Command command{*this};
     // CLBlast gives an event only for the last of its kernels.
     if (timing_) enqueue("make an event", clEnqueueMarkerWithWaitList);
     try {
@@ -155,7 +156,9 @@ class Stream final : public driver::Stream {
   }
 
   void flush() override { check(clFlush(queue_.get()), device_.id, "start its work"); }
-  void finish() override { check(clFinish(queue_.get()), device_.id, "finish its work"); }
+  void finish() override {
+    finish_by([&] { check(clFinish(queue_.get()), device_.id, "finish its work"); });
+  }
 
   std::unique_ptr<driver::Interval> time(const std::function<void()>& commands) override {
     timing_ = std::make_unique<Interval>();
@@ -168,7 +171,7 @@ class Stream final : public driver::Stream {
     return std::move(timing_);
   }
 
-  [[nodiscard]] void* handle() const noexcept override { return queue_.get(); }
+  void* share() override { return queue_.get(); }
 
  private:
   void set(const Kernel& kernel, cl_uint index, const driver::UserArgument& argument) const {
@@ -196,6 +199,7 @@ class Stream final : public driver::Stream {
 
   template <class Function, class... Args>
   void enqueue(std::string_view action, Function function, Args... args) {
+    const Command command{*this};
     cl_event event = nullptr;
     check(function(queue_.get(), args..., 0, nullptr, timing_ ? &event : nullptr), device_.id,
           action);

@@ -17,6 +17,9 @@
 /// Every kernel says this before it touches memory that another may use. From Hopper on, a kernel
 /// may start while the one before it is still running, which hides most of the cost of a launch.
 #if __CUDA_ARCH__ >= 900
+// It would allow loads that take memory for constant since the start, and may precede the wait.
+#undef RESTRICT
+#define RESTRICT
 #define AWAIT_EARLIER_KERNELS() \
   asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory")
 #else

@@ -1,0 +1,4 @@
+# Only the layers that parse, so that it builds quickly.
+add_executable(fuzz_parsers parsers.cpp)
+target_link_options(fuzz_parsers PRIVATE -fsanitize=fuzzer)
+target_link_libraries(fuzz_parsers PRIVATE heddle_io_headers heddle_core heddle_ops heddle_io heddle_text)
