@@ -31,9 +31,11 @@ void run_sort(nb::handle keys, nb::handle values, nb::handle sorted_keys, nb::ha
 
 void run_scan(nb::handle input, nb::handle sums, nb::handle total, bool inclusive,
               DeviceName device) {
-  const Buffer in{input, PyBUF_SIMPLE}, out{sums, PyBUF_WRITABLE}, all{total, PyBUF_WRITABLE};
+  const Buffer in{input, PyBUF_SIMPLE}, out{sums, PyBUF_WRITABLE};
+  const auto all = buffer_unless_none(total, PyBUF_WRITABLE);
   on_queue(device, [&](Queue& queue) {
-    scan(queue, in.view(), out.view(), {inclusive, all.view()});
+    scan(queue, in.view(), out.view(),
+         {inclusive, all ? std::optional{all->view()} : std::nullopt});
   });
 }
 
@@ -52,7 +54,8 @@ void run_search(nb::handle sorted, nb::handle queries, nb::handle counts, bool u
 void bind_sorts(nb::module_& module) {
   module.def("sort", run_sort, "keys"_a, "values"_a.none(), "sorted_keys"_a.none(),
              "sorted_values"_a.none(), "descending"_a, "device"_a.none());
-  module.def("scan", run_scan, "input"_a, "sums"_a, "total"_a, "inclusive"_a, "device"_a.none());
+  module.def("scan", run_scan, "input"_a, "sums"_a, "total"_a.none(), "inclusive"_a,
+             "device"_a.none());
   module.def("search", run_search, "sorted"_a, "queries"_a.none(), "counts"_a, "upper"_a,
              "device"_a.none());
 }

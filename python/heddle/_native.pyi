@@ -112,7 +112,7 @@ def sort(
 def scan(
     input: Array,
     sums: Array,
-    total: Array,
+    total: Array | None,
     inclusive: bool,
     device: str | None,
 ) -> None: ...

@@ -10,6 +10,7 @@ from . import _native
 from ._arguments import Array, Where, device_name, new_result, operand
 
 _INDEX = np.dtype(np.int64)
+_KEY_TYPES = frozenset(np.dtype(kind + size) for kind in "uif" for size in "48")
 
 
 def _numbers(op: str, values: ArrayLike) -> Array:
@@ -20,7 +21,10 @@ def _numbers(op: str, values: ArrayLike) -> Array:
 
 
 def _keys(op: str, keys: ArrayLike) -> Array:
-    array = _numbers(op, keys)
+    array = operand(keys)
+    if array.dtype in _KEY_TYPES:
+        return array
+    array = _numbers(op, array)
     return array if array.itemsize >= 4 else array.astype(f"{'if'[array.dtype.kind == 'f']}4")
 
 
@@ -68,18 +72,26 @@ def argsort(keys: ArrayLike, descending: bool = False, device: Where = None) -> 
     return indices
 
 
+def _addends(x: ArrayLike) -> Array:
+    array = _numbers("scan", x)
+    if array.dtype.char in "?e":
+        return array.astype(np.int64 if array.dtype == np.bool_ else np.float32)
+    return array
+
+
 def scan(x: ArrayLike, inclusive: bool = False, device: Where = None) -> Array:
     """The sum of the elements before each one, or up to it. Integers wrap in their own type."""
-    return scan_with_total(x, inclusive, device)[0]
+    array = _addends(x)
+    sums = new_result(array.shape, array.dtype, array)
+    _native.scan(array, sums, None, inclusive, device_name(device))
+    return sums
 
 
 def scan_with_total(
     x: ArrayLike, inclusive: bool = False, device: Where = None
 ) -> tuple[Array, Any]:
     """As `scan`, and the sum of all elements."""
-    array = _numbers("scan", x)
-    if array.dtype.char in "?e":
-        array = array.astype(np.int64 if array.dtype == np.bool_ else np.float32)
+    array = _addends(x)
     sums, total = new_result(array.shape, array.dtype, array), np.empty((), array.dtype)
     _native.scan(array, sums, total, inclusive, device_name(device))
     return sums, total[()]

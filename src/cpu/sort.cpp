@@ -24,8 +24,10 @@ class Sort {
   }
 
   void run() {
+    // With values there is more to share, but only by dealing, which takes one more pass.
+    const auto count = static_cast<double>(op_.count());
     sort(input_, {0, op_.count()},
-         threads_for((R::has_value ? HX("XT", 4) : 12) * static_cast<double>(op_.count())));
+         count < 12'000 ? 1 : threads_for((R::has_value ? 32 : 12) * count));
   }
 
  private:
@@ -35,16 +37,16 @@ class Sort {
   void sort(const Source& source, Range range, std::int64_t threads) {
     const std::int64_t count = range.count();
     // One pass over what a core's cache holds is over before other cores have fetched their parts.
-    const std::int64_t sweepers = std::clamp<std::int64_t>(count * sizeof(R) / HX("XS", 1 << 19), 1, threads);
+    const std::int64_t sweepers = count <= most_in_cache ? 1 : threads;
     const Survey<Key> found = survey<R>(source, range, order_, sweepers);
     if (!found.falls) return is_all_output(source) ? void() : pass_on(source, range, sweepers);
     if (!found.rises && by_reversing(source, range, found.ties, sweepers)) return;
     const BitSpan span = BitSpan::of(found.varying);
     const bool one_digit = span.count() <= std::min(Partition<R>::max_bits, log2_of(count));
-    if (one_digit && is_plain_ && !R::floating) return refill(source, range, span, threads);
-    const bool few_passes = threads == 1 && count <= most_in_cache && is_short(count, span.count());
-    if (!few_passes && threads <= most_vqsort_threads && by_vqsort(source, range, threads)) return;
-    if (threads == 1 && count <= most_in_cache) return sort_in_cache(source, range, span.count());
+    if (one_digit && is_plain_ && !R::floating && span.count() <= log2_of(count) - 4)
+      return refill(source, range, span, threads);
+    if (threads <= most_vqsort_threads && by_vqsort(source, range, threads)) return;
+    if (threads == 1 && count <= most_in_cache) return sort_in_cache(source, range);
 
     // Buckets of 32 KiB, and several for each thread.
     const int wanted = std::max(log2_of(count * sizeof(R)) - 15, log2_of(threads) + 5);
@@ -94,7 +96,7 @@ class Sort {
           // The look is worth its time only on a bucket that is fuller than chance would make it.
           const bool usual =
               bucket.count() <= std::min(most_in_cache, 2 * count / partition.size());
-          usual ? sort_in_cache(source, bucket, bits_left) : sort(source, bucket, 1);
+          usual ? sort_in_cache(source, bucket) : sort(source, bucket, 1);
         },
         threads);
     for (std::int64_t index = 0; threads > 1 && index < partition.size(); ++index) {
@@ -103,19 +105,14 @@ class Sort {
   }
 
   template <class Source>
-  void sort_in_cache(const Source source, Range range, int bits) const {
+  void sort_in_cache(const Source source, Range range) const {
     const std::int64_t count = range.count();
-    if (!is_short(count, bits) && by_vqsort(source, range, 1)) return;
+    if (by_vqsort(source, range, 1)) return;
     R* const records = thread_memory<R, Scratch::first_block>(count);
     for (std::int64_t i = 0; i < count; ++i) records[i] = source[range.begin + i];
     write(range.begin,
           CacheSort<R>{order_}.sort(records, thread_memory<R, Scratch::second_block>(count), count),
           count);
-  }
-
-  /// Whether so few passes beat vqsort.
-  static bool is_short(std::int64_t count, int bits) {
-    return CacheSort<R>::passes_for(count, bits) <= HX("XK", 2);
   }
 
   template <class Source>

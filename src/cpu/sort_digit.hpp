@@ -31,7 +31,8 @@ class Digit {
       std::ranges::sort(sample);
       const auto distinct = std::ranges::unique(sample).begin() - sample.begin();
       const int finer_bits = std::min({varying_bits, 16, log2_of(range.count()) - 4}) - bits;
-      if (distinct < std::min<std::int64_t>(sampled, values()) / 2 && finer_bits > 0 && !getenv("XD")) tabulate(source, range, finer_bits);
+      if (distinct < std::min<std::int64_t>(sampled, values()) / 2 && finer_bits > 0)
+        tabulate(source, range, finer_bits);
       return;
     }
     mirror_ = descending ? -1 : 0;
@@ -61,7 +62,8 @@ class Digit {
     table_ = std::make_shared<std::uint16_t[]>(table_mask_ + 1);
     const std::int64_t sampled = 8 * values();
     for (std::int64_t i = 0; i < sampled; ++i)
-      ++table_[order_.rank<R::floating>(source.key(range.part(i, sampled).begin)) >> shift_ & table_mask_];
+      ++table_[order_.rank<R::floating>(source.key(range.part(i, sampled).begin)) >> shift_ &
+               table_mask_];
     // By its middle, so that an entry with the whole sample is still apart from the others.
     for (std::int64_t entry = 0, before = 0; entry <= table_mask_; ++entry) {
       const std::int64_t own = table_[entry];

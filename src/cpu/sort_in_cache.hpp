@@ -5,10 +5,7 @@
 
 #include "core/arithmetic.hpp"
 #include "cpu/sort_by_vqsort.hpp"
-#include "cpu/sort_kernels.hpp"
 #include "cpu/sort_records.hpp"
-
-inline int HX(const char* n, int d) { const char* v = getenv(n); return v ? atoi(v) : d; }
 
 namespace heddle::cpu {
 
@@ -32,7 +29,8 @@ class CacheSort {
     for (std::int64_t i = 0; i < count; ++i) varying |= rank(records[i]) ^ first;
     BitSpan span = BitSpan::of(varying);
     if (span.count() == 0) return records;
-    if (count <= HX("XN", 1 << 15) && passes_for(count, span.count()) >= HX("XP", 9)) return by_tags(records, spare, count, span);
+    if (count > 256 && count <= most_tagged && passes_for(count, span.count()) > 1)
+      return by_tags(records, spare, count, span);
 
     // A few more bits than the count has leave hardly any ties.
     const int enough = passes_for(count, log2_of(count) + 4);
@@ -53,6 +51,8 @@ class CacheSort {
   static constexpr int max_digit_bits = 12;
   static constexpr int max_passes = 4;
   static constexpr std::int64_t most_inserted = 24;
+  /// Beyond this a tag keeps too few bits, and sooner for floats, whose exponents take many.
+  static constexpr std::int64_t most_tagged = R::floating ? 4096 : 8192;
 
   [[nodiscard]] Key rank(const R& record) const noexcept {
     return order_.rank<R::floating>(Key{record.key});

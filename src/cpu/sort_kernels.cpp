@@ -44,6 +44,16 @@ bool holds_special(const T* keys, std::int64_t count) {
   return special != 0;
 }
 
+template <class T>
+bool are_alike(const T* keys, std::int64_t count) {
+  using Bits = hwy::MakeUnsigned<T>;
+  Bits differing = 0;
+#pragma GCC unroll 4
+  for (std::int64_t i = 1; i < count; ++i)
+    differing |= std::bit_cast<Bits>(keys[i]) ^ std::bit_cast<Bits>(keys[0]);
+  return differing == 0;
+}
+
 #if HWY_TARGET == HWY_AVX2
 /// For each mask, the numbers of the lanes in it.
 template <class Index, int Lanes>
@@ -118,7 +128,8 @@ void swap_mirrored(T* front, T* end, std::int64_t count) {
 
 template <class... T>
 constexpr std::tuple kernels_of{SortKernels<T>{survey<hwy::MakeUnsigned<T>, hwy::IsFloat<T>()>,
-                                               holds_special<T>, partition<T>, swap_mirrored<T>, HWY_TARGET == HWY_AVX3}...};
+                                               holds_special<T>, partition<T>, swap_mirrored<T>,
+                                               are_alike<T>}...};
 
 const auto* sort_kernels_for_target() {
   return &kernels_of<std::uint32_t, std::int32_t, float, std::uint64_t, std::int64_t, double>;

@@ -31,8 +31,8 @@ struct SortKernels {
   std::int64_t (*partition)(T* keys, std::int64_t count, T limit, bool descending);
   /// Swaps the first `count` from `front` on with the last before `end`, the first with the last.
   void (*swap_mirrored)(T* front, T* end, std::int64_t count);
-  /// Whether vectors are so wide that comparing beats counting on what fits the cache.
-  bool compares_fast;
+  /// Whether all have the bits of the first.
+  bool (*are_alike)(const T* keys, std::int64_t count);
 };
 
 template <class T>

@@ -16,6 +16,7 @@ Survey<typename R::Key> survey(const Source source, Range range, const KeyOrder 
   using Key = typename R::Key;
   using Float = std::conditional_t<sizeof(Key) == 4, float, double>;
   const auto look_at = sort_kernels<std::conditional_t<R::floating, Float, Key>>().survey;
+  const auto are_alike = sort_kernels<Key>().are_alike;
   const auto look = [&](Range part) {
     constexpr std::int64_t longest = 2048;
     Survey<Key> found;
@@ -27,7 +28,7 @@ Survey<typename R::Key> survey(const Source source, Range range, const KeyOrder 
       const Key* const dense = source.dense_keys();
       for (std::int64_t i = 0; !dense && i < count; ++i) gathered[i] = source.key(at + i);
       const Key* const keys = dense ? dense + at : gathered;
-      const bool alike = found.varying == 0 && std::equal(keys + 1, keys + count, keys);
+      const bool alike = found.varying == 0 && are_alike(keys, count);
       found.join(alike ? Survey<Key>{.ties = true} : look_at(keys, count, order));
       const auto counted = static_cast<Key>(order.counted);
       if (found.rises && found.falls && std::bit_width(found.varying) == std::bit_width(counted)) {

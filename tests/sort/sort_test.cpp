@@ -60,6 +60,23 @@ TEST_P(Sorting, OrdersFloatsAsNumPyDoesAndKeepsTheirBits) {
   EXPECT_THAT(sorted, ElementsAre(negative_nan, nan, infinity, 0, negative_zero, 0, minus_one));
 }
 
+TEST_P(Sorting, CopesWithKeysThatCrowdAnywhere) {
+  Queue queue{device()};
+  Dice dice{9};
+  // All but a few are alike, and those lie below, above or on both sides. Then a bell of floats.
+  for (const int side : {-1, 1, 0, 2}) {
+    std::vector<float> keys(is_emulated() ? 3000 : 400'000, 1000.5F);
+    for (std::size_t i = 1; i < keys.size(); i += side == 2 ? 1 : 1009) {
+      const float other = dice.between(-400, 400) + dice.between(-400, 400);
+      keys[i] = side == 2 ? other : keys[i] + (side == 0 ? other : side * std::abs(other));
+    }
+    std::vector<std::uint32_t> order(keys.size());
+    const auto checks =
+        queue.verify([&] { argsort(queue, view(keys), view(order), {.descending = side == 0}); });
+    EXPECT_TRUE(checks.at(0).passed()) << side;
+  }
+}
+
 TEST_P(Sorting, WorksInPlace) {
   Queue queue{device()};
   Words keys(2'000'000);
