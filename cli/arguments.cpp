@@ -1,6 +1,9 @@
 // The command line's grammar. The only file that includes CLI11, which is slow to compile.
+#include <fmt/ranges.h>
+
 #include <CLI/CLI.hpp>
 
+#include "bench/cases.hpp"
 #include "commands.hpp"
 #include "heddle/version.hpp"
 
@@ -206,8 +209,7 @@ void declare(CLI::App& command, DoctorOptions& options) {
 void declare(CLI::App& command, BenchOptions& options) {
   command
       .add_option("suites", options.suites,
-                  "launch, transfer, vector, gemv, gemm, convolution, sobel, sort, scan, multi or "
-                  "technologies; by default all")
+                  fmt::format("Any of {}; by default all", fmt::join(bench::suite_names, ", ")))
       ->type_name("");
   add_text(command, "--device", options.devices, "The devices to time; by default all")
       ->type_name("IDS");

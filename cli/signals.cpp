@@ -15,7 +15,8 @@ void clean_up_on_signals() {
   for (const int request : {SIGINT, SIGTERM, SIGHUP}) {
     // As under nohup, one that is ignored stays so.
     struct sigaction action {};
-    if (sigaction(request, nullptr, &action) == 0 && action.sa_handler != SIG_IGN) sigaddset(&requests, request);
+    if (sigaction(request, nullptr, &action) == 0 && action.sa_handler != SIG_IGN)
+      sigaddset(&requests, request);
   }
   // A write past the limit on a file's size then fails like one to a full disk.
   std::signal(SIGXFSZ, SIG_IGN);

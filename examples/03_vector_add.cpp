@@ -8,7 +8,8 @@ int main() try {
   std::vector<float> sums(x.size());
 
   heddle::Queue queue;
-  const heddle::Event added = heddle::add(queue, heddle::view(x), heddle::view(y), heddle::view(sums));
+  const heddle::Event added =
+      heddle::add(queue, heddle::view(x), heddle::view(y), heddle::view(sums));
   added.wait();
 
   std::cout << "1 + 2 is " << sums.back() << " on " << added.device().id() << '\n';

@@ -13,7 +13,8 @@ int main() try {
   // The GPUs follow the CPU in the list of devices. "all" would take only those that help.
   heddle::Queue both{"cpu," + heddle::devices().at(1).id()};
   heddle::Queue cpu{"cpu"};
-  const heddle::Event done = heddle::filter(both, blur, heddle::view(image, shape), heddle::view(shared, shape));
+  const heddle::Event done =
+      heddle::filter(both, blur, heddle::view(image, shape), heddle::view(shared, shape));
   heddle::filter(cpu, blur, heddle::view(image, shape), heddle::view(alone, shape)).wait();
   done.wait();
 

@@ -8,7 +8,8 @@ int main() try {
   std::vector<float> pixels(shape.size());
   pixels[64 * 128 + 64] = 1;
   const heddle::View host = heddle::view(pixels, shape);
-  const auto blur = heddle::Pipeline{}.convolve({{0, 0.125, 0}, {0.125, 0.5, 0.125}, {0, 0.125, 0}});
+  const auto blur =
+      heddle::Pipeline{}.convolve({{0, 0.125, 0}, {0.125, 0.5, 0.125}, {0, 0.125, 0}});
 
   const heddle::Device gpu = heddle::devices().at(1);  // or heddle::Device{"cuda"}
   heddle::Queue queue{gpu};
@@ -25,7 +26,8 @@ int main() try {
 
   heddle::download(queue, a, host).wait();
   const double heat = heddle::sum(queue, a);
-  std::cout << "The peak has sunk to " << pixels[64 * 128 + 64] << ", and the sum is " << heat << '\n';
+  std::cout << "The peak has sunk to " << pixels[64 * 128 + 64] << ", and the sum is " << heat
+            << '\n';
   return pixels[64 * 128 + 64] < 0.01 && std::abs(heat - 1) < 1e-4 ? 0 : 1;
 } catch (const heddle::Error& error) {
   std::cerr << error.what() << '\n';

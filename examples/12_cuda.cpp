@@ -10,7 +10,8 @@ int main() try {
   cudaStream_t stream = nullptr;
   std::uint8_t* pixels = nullptr;
   std::size_t pitch = 0;
-  if (cudaStreamCreate(&stream) != cudaSuccess || cudaMallocPitch(&pixels, &pitch, width, height) != cudaSuccess) {
+  if (cudaStreamCreate(&stream) != cudaSuccess ||
+      cudaMallocPitch(&pixels, &pitch, width, height) != cudaSuccess) {
     std::cerr << "There is no CUDA card\n";
     return 77;
   }

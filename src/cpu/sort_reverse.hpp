@@ -16,7 +16,8 @@ void reverse_line(Line<T> source, Line<T> target, Range range, Range front) {
   if (T* const dense = target.dense(); dense && source.first == target.first) {
     // The middle element of an odd count stays.
     const std::int64_t count = std::min(front.end, (mirror + 1) / 2) - front.begin;
-    return sort_kernels<T>().swap_mirrored(dense + front.begin, dense + mirror - front.begin + 1, count);
+    return sort_kernels<T>().swap_mirrored(dense + front.begin, dense + mirror - front.begin + 1,
+                                           count);
   }
   for (std::int64_t i = front.begin; i < front.end; ++i) {
     // Without a source each value is its index.

@@ -94,7 +94,8 @@ void BufferPool::give_back(Block block) noexcept {
     {
       const std::scoped_lock lock{mutex_};
       for (const auto& watched : streams_) {
-        if (const auto stream = watched.lock(); stream && !stream->is_idle()) block.last_uses.push_back(stream->mark());
+        if (const auto stream = watched.lock(); stream && !stream->is_idle())
+          block.last_uses.push_back(stream->mark());
       }
       idle_bytes_ += block.bytes;
       idle_.push_back(std::move(block));

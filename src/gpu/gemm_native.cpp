@@ -95,7 +95,8 @@ std::optional<Plan> plan_tiles(ProductArguments& p, DType dtype, const Resources
   const ProductArguments whole = p;
   for (const Tiling& tiling : tilings_for(dtype)) {
     const Tiles tiles{tiling, dtype};
-    if (tiling.threads() > resources.most_threads || tiles.local_bytes() > device.local_memory_bytes)
+    if (tiling.threads() > resources.most_threads ||
+        tiles.local_bytes() > device.local_memory_bytes)
       continue;
     ProductArguments trial = whole;
     const std::int64_t slots = std::int64_t{device.units} * tiling.min_groups;
@@ -154,8 +155,7 @@ void multiply_natively(const GemmOp& op, const Launcher& launcher) {
     return multiply_natively(op.transposed(), launcher);
   ProductArguments product{op};
   const bool by_dots = std::min(op.m(), op.n()) <= 2 || op.m() * op.n() <= 144 || op.k() == 0;
-  std::optional<Plan> plan =
-      by_dots ? std::nullopt : plan_tiles(product, dtype, launcher.device);
+  std::optional<Plan> plan = by_dots ? std::nullopt : plan_tiles(product, dtype, launcher.device);
   if (!plan) plan = plan_dots(product, dtype, launcher, false);
   const driver::Buffer* a = &buffer_of(op.a);
   const driver::Buffer* b = &buffer_of(op.b);

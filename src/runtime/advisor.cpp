@@ -230,7 +230,8 @@ void Advisor::give_up(const Plan& plan) {
 void Advisor::set_aside(const detail::Backend& backend, std::string_view failure) {
   const std::string line{failure.substr(0, failure.find('\n'))};
   std::unique_lock lock{mutex_};
-  const bool is_news = std::exchange(roster_.seat_of(backend).failure, "it failed: " + line).empty();
+  const bool is_news =
+      std::exchange(roster_.seat_of(backend).failure, "it failed: " + line).empty();
   lock.unlock();
   if (is_news) detail::warn(line + "; it is set aside");
 }

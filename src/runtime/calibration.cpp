@@ -119,7 +119,8 @@ class Calibrator {
 
 void Calibration::require_stored() const {
   if (file) return;
-  fail_input("calibrate: the profile cannot be written in {}; set HEDDLE_CACHE_DIR", cache::folder().value_or("any cache folder").string());
+  fail_input("calibrate: the profile cannot be written in {}; set HEDDLE_CACHE_DIR",
+             cache::folder().value_or("any cache folder").string());
 }
 
 Calibration run_calibration() {

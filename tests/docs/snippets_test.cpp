@@ -29,7 +29,8 @@ TEST(Snippets, LinearAlgebra) {
   const heddle::View x = heddle::view(first), y = heddle::view(second);
   heddle::Queue queue;
 
-  heddle::gemm(queue, a, b, c, {.alpha = 2, .beta = 1, .transpose_a = heddle::Transpose::transpose});
+  heddle::gemm(queue, a, b, c,
+               {.alpha = 2, .beta = 1, .transpose_a = heddle::Transpose::transpose});
   heddle::axpy(queue, 0.5, x, y, y);
   const double length = heddle::norm(queue, y);
 

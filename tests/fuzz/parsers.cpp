@@ -36,7 +36,8 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) try {
   if (size == 0) return 0;
   const std::string_view rest{data + 1, size - 1};
   // A table is known by its name, and .npy, .mtx, PNM, PFM and BMP by their content.
-  data[0] == 'p' ? heddle::parse_pipeline(rest) : heddle::parse_file(data[0] == 'c' ? "a.csv" : "a.txt", rest);
+  data[0] == 'p' ? heddle::parse_pipeline(rest)
+                 : heddle::parse_file(data[0] == 'c' ? "a.csv" : "a.txt", rest);
   return 0;
 } catch (const heddle::Error&) {
   return 0;

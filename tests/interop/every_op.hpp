@@ -10,7 +10,8 @@
 namespace heddle::test {
 
 /// `make` gives memory of just that size, so that a checker sees any access past it.
-inline void expect_every_op_right(Queue& queue, const std::function<View(DType, const Shape&)>& make) {
+inline void expect_every_op_right(Queue& queue,
+                                  const std::function<View(DType, const Shape&)>& make) {
   constexpr std::int64_t side = 37, count = side * side;
   std::vector<float> numbers(count);
   for (std::int64_t i = 0; i < count; ++i) numbers[i] = static_cast<float>(i * 7919 % 251);

@@ -24,14 +24,18 @@ class OpenClInterop : public OnEachDevice {
     return made;
   }
   static OwnQueue own_queue(cl_context in = context(), cl_command_queue_properties properties = 0) {
-    return {clCreateCommandQueue(in, opencl::id_of(device()), properties, nullptr), clReleaseCommandQueue};
+    return {clCreateCommandQueue(in, opencl::id_of(device()), properties, nullptr),
+            clReleaseCommandQueue};
   }
   static Memory buffer(std::size_t bytes) {
-    return {clCreateBuffer(context(), CL_MEM_READ_WRITE, bytes, nullptr, nullptr), clReleaseMemObject};
+    return {clCreateBuffer(context(), CL_MEM_READ_WRITE, bytes, nullptr, nullptr),
+            clReleaseMemObject};
   }
   static std::vector<float> read(cl_command_queue queue, opencl::Place place, std::size_t count) {
     std::vector<float> values(count);
-    EXPECT_EQ(clEnqueueReadBuffer(queue, place.buffer, CL_TRUE, place.offset, 4 * count, values.data(), 0, nullptr, nullptr), CL_SUCCESS);
+    EXPECT_EQ(clEnqueueReadBuffer(queue, place.buffer, CL_TRUE, place.offset, 4 * count,
+                                  values.data(), 0, nullptr, nullptr),
+              CL_SUCCESS);
     return values;
   }
 };
@@ -40,7 +44,8 @@ TEST_P(OpenClInterop, RunsEveryOpOnTheCallersBuffers) {
   Queue queue = opencl::adopt(own_queue().get());
   expect_every_op_right(queue, [&](DType dtype, const Shape& shape) {
     const std::int64_t each = size_of(dtype);
-    return opencl::view(queue.device(), {buffer((shape.size() + 1) * each).get(), each}, dtype, shape, dense_strides(shape, each));
+    return opencl::view(queue.device(), {buffer((shape.size() + 1) * each).get(), each}, dtype,
+                        shape, dense_strides(shape, each));
   });
 }
 
@@ -49,22 +54,27 @@ TEST_P(OpenClInterop, KeepsTheOrderOfTheCallersQueue) {
   Queue queue = opencl::adopt(own.get());
   const Memory memory = buffer(16);
   const std::array values{1.0F, 2.0F, 3.0F, 4.0F};
-  clEnqueueWriteBuffer(own.get(), memory.get(), CL_FALSE, 0, 16, values.data(), 0, nullptr, nullptr);
+  clEnqueueWriteBuffer(own.get(), memory.get(), CL_FALSE, 0, 16, values.data(), 0, nullptr,
+                       nullptr);
   // Made apart, so that only the handle shows the overlap.
   const View head = opencl::view<float>(queue.device(), memory.get(), {3});
   const View tail = opencl::view<float>(opencl::device_of(own.get()), memory.get(), {3}, 4);
   copy(queue, head, tail);
   add(queue, tail, tail, head);
   EXPECT_THAT(read(own.get(), {memory.get()}, 4), ElementsAre(2, 4, 6, 3));
-  EXPECT_EQ(queue.explain([&] { add(queue, tail, tail, head); }).at(0).chosen.at(0), queue.device().id());
+  EXPECT_EQ(queue.explain([&] { add(queue, tail, tail, head); }).at(0).chosen.at(0),
+            queue.device().id());
 }
 
 TEST_P(OpenClInterop, SeesThroughSubBuffers) {
   Queue queue = opencl::adopt(own_queue().get());
   const Memory whole = buffer(8192);
   const cl_buffer_region region{4096, 16};
-  const Memory part{clCreateSubBuffer(whole.get(), 0, CL_BUFFER_CREATE_TYPE_REGION, &region, nullptr), clReleaseMemObject};
-  const opencl::Place place = opencl::place_of(opencl::view<float>(queue.device(), part.get(), {3}, 4));
+  const Memory part{
+      clCreateSubBuffer(whole.get(), 0, CL_BUFFER_CREATE_TYPE_REGION, &region, nullptr),
+      clReleaseMemObject};
+  const opencl::Place place =
+      opencl::place_of(opencl::view<float>(queue.device(), part.get(), {3}, 4));
   EXPECT_EQ(place.buffer, whole.get());
   EXPECT_EQ(place.offset, 4100);
 }
@@ -80,11 +90,15 @@ TEST_P(OpenClInterop, HandsOutItsOwn) {
 }
 
 TEST_P(OpenClInterop, RefusesWhatCannotServe) {
-  const auto refusal = [](const char* cause) { return ThrowsMessage<InputError>(HasSubstr(cause)); };
+  const auto refusal = [](const char* cause) {
+    return ThrowsMessage<InputError>(HasSubstr(cause));
+  };
   Queue queue = opencl::adopt(own_queue().get());
   const Memory memory = buffer(16);
-  EXPECT_THAT([&] { opencl::view<float>(queue.device(), memory.get(), {4}, 4); }, refusal("past the buffer"));
-  EXPECT_THAT([&] { opencl::view(queue.device(), {memory.get()}, DType::f32, {2}, {-4}); }, refusal("past the buffer"));
+  EXPECT_THAT([&] { opencl::view<float>(queue.device(), memory.get(), {4}, 4); },
+              refusal("past the buffer"));
+  EXPECT_THAT([&] { opencl::view(queue.device(), {memory.get()}, DType::f32, {2}, {-4}); },
+              refusal("past the buffer"));
   EXPECT_THAT([&] { opencl::view<float>(device(), memory.get(), {4}); }, refusal("context"));
   Array<float> stranger{device(), {4}};
   EXPECT_THAT([&] { add(queue, stranger, stranger, stranger); }, refusal("copy that first"));

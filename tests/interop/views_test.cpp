@@ -11,11 +11,16 @@
 namespace {
 
 template <class T>
-concept Viewable = requires(T&& array) { heddle::view(std::forward<T>(array)); };
-static_assert(!Viewable<std::vector<float>> && !Viewable<Eigen::MatrixXf> && !Viewable<Eigen::VectorXf>);
+concept Viewable = requires(T&& array) {
+  heddle::view(std::forward<T>(array));
+};
+static_assert(!Viewable<std::vector<float>> && !Viewable<Eigen::MatrixXf> &&
+              !Viewable<Eigen::VectorXf>);
 static_assert(Viewable<std::span<float>> && Viewable<Eigen::Map<Eigen::VectorXf>>);
-static_assert(std::is_same_v<decltype(heddle::view(std::declval<const cv::Mat&>())), heddle::ConstView>);
-static_assert(std::is_same_v<decltype(heddle::view(std::declval<const Eigen::MatrixXf&>())), heddle::ConstView>);
+static_assert(
+    std::is_same_v<decltype(heddle::view(std::declval<const cv::Mat&>())), heddle::ConstView>);
+static_assert(std::is_same_v<decltype(heddle::view(std::declval<const Eigen::MatrixXf&>())),
+                             heddle::ConstView>);
 
 TEST(Views, OfARegionOfAMat) {
   heddle::Queue queue{"cpu", {.blocking = true}};
@@ -38,7 +43,8 @@ TEST(Views, OfEigensMatricesBlocksAndVectors) {
   const Eigen::MatrixXd a = Eigen::MatrixXd::Random(9, 7);
   const Eigen::Matrix<double, 5, 4, Eigen::RowMajor> b = Eigen::MatrixXd::Random(5, 4);
   Eigen::MatrixXd c(5, 3);
-  heddle::gemm(queue, heddle::view(a.block(1, 2, 3, 4)), heddle::view(b.transpose()), heddle::view(c.transpose()));
+  heddle::gemm(queue, heddle::view(a.block(1, 2, 3, 4)), heddle::view(b.transpose()),
+               heddle::view(c.transpose()));
   EXPECT_TRUE(c.transpose().isApprox(a.block(1, 2, 3, 4) * b.transpose()));
 
   Eigen::VectorXd y(9);

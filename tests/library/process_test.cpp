@@ -40,9 +40,17 @@ bool blames_the_fork(const Work& work) try {
   return std::string_view{error.what()}.find("forked") != std::string_view::npos;
 }
 
+#ifdef __SANITIZE_ADDRESS__
+// What the parent's other threads held is lost to a child, and would be reported at its exit.
+constexpr bool reports_leaks = true;
+#else
+constexpr bool reports_leaks = false;
+#endif
+
 /// A child that hangs is ended by the alarm.
 template <class Check>
-void expect_in_forked_child(const Check& check, void (*leave)(int) = std::exit) {
+void expect_in_forked_child(const Check& check, bool runs_exit_handlers = true) {
+  const auto leave = runs_exit_handlers && !reports_leaks ? std::exit : _exit;
   GTEST_FLAG_SET(death_test_style, "fast");
   EXPECT_EXIT((alarm(60), leave(check() ? 0 : 1)), ExitedWithCode(0), "");
 }
@@ -81,9 +89,11 @@ TEST_P(Process, CallsThatAForkCutsShortFailInTheChildAlone) {
   const Event last = download(queue, total, view(result, shape));
   const auto is_whole = [&] { return std::ranges::count(result, 200) == shape.size(); };
   // The exit handler of Intel's runtime waits for ever for the parent's commands.
-  const auto leave = device().id() == "cpu" ? std::exit : _exit;
-  expect_in_forked_child([&] { return blames_the_fork([&] { queue.wait(); }) || is_whole(); }, leave);
-  expect_in_forked_child([&] { return blames_the_fork([&] { last.wait(); }) || is_whole(); }, leave);
+  const bool on_cpu = device().id() == "cpu";
+  expect_in_forked_child([&] { return blames_the_fork([&] { queue.wait(); }) || is_whole(); },
+                         on_cpu);
+  expect_in_forked_child([&] { return blames_the_fork([&] { last.wait(); }) || is_whole(); },
+                         on_cpu);
   queue.wait();
   EXPECT_TRUE(is_whole());
 }

@@ -25,7 +25,9 @@ class Cache : public testing::Test {
     fs::remove_all(root_);
   }
 
-  [[nodiscard]] auto file_count() const { return std::distance(fs::directory_iterator{folder_}, {}); }
+  [[nodiscard]] auto file_count() const {
+    return std::distance(fs::directory_iterator{folder_}, {});
+  }
 
   /// Runs `count` processes at once, and gives how many of them found all to be well.
   static int in_processes(int count, const std::function<bool(int)>& is_well) {
@@ -56,15 +58,19 @@ TEST_F(Cache, TakesNoFileThatIsCutShortOrChanged) {
 
 TEST_F(Cache, KeepsWhatItHadOnAFullOrReadOnlyDisk) {
   cache::write("kernels", "key", "old");
-  const auto is_unchanged = [&] { return !cache::write("kernels", "key", content_) && cache::read("kernels", "key") == "old"; };
+  const auto is_unchanged = [&] {
+    return !cache::write("kernels", "key", content_) && cache::read("kernels", "key") == "old";
+  };
   EXPECT_EQ(1, in_processes(1, [&](int) {
-    std::signal(SIGXFSZ, SIG_IGN);
-    const rlimit room{1000, 1000};
-    return setrlimit(RLIMIT_FSIZE, &room) == 0 && is_unchanged();
-  }));
-  for (const fs::path& path : {root_, folder_, fs::directory_iterator{folder_}->path()})
+              std::signal(SIGXFSZ, SIG_IGN);
+              const rlimit room{1000, 1000};
+              return setrlimit(RLIMIT_FSIZE, &room) == 0 && is_unchanged();
+            }));
+  for (const fs::path& path : {root_, folder_, fs::directory_iterator{folder_} -> path()})
     fs::permissions(path, fs::perms{0555});
-  EXPECT_EQ(1, in_processes(1, [&](int) { return (geteuid() != 0 || setuid(65534) == 0) && is_unchanged(); }));
+  EXPECT_EQ(1, in_processes(1, [&](int) {
+              return (geteuid() != 0 || setuid(65534) == 0) && is_unchanged();
+            }));
   for (const fs::path& path : {root_, folder_}) fs::permissions(path, fs::perms::owner_all);
   EXPECT_EQ(file_count(), 1);
 }
@@ -72,16 +78,16 @@ TEST_F(Cache, KeepsWhatItHadOnAFullOrReadOnlyDisk) {
 TEST_F(Cache, ServesEightProcessesAtOnce) {
   setenv("HEDDLE_CACHE_SIZE", "1", 1);
   EXPECT_EQ(8, in_processes(8, [&](int process) {
-    int hits = 0;
-    for (int i = 0; i < 100; ++i) {
-      const std::string key = std::to_string((i * 7 + process) % 14);
-      cache::write("kernels", key, key + content_);
-      const auto found = cache::read("kernels", key);
-      if (found && found != key + content_) return false;
-      hits += found.has_value();
-    }
-    return hits > 0;
-  }));
+              int hits = 0;
+              for (int i = 0; i < 100; ++i) {
+                const std::string key = std::to_string((i * 7 + process) % 14);
+                cache::write("kernels", key, key + content_);
+                const auto found = cache::read("kernels", key);
+                if (found && found != key + content_) return false;
+                hits += found.has_value();
+              }
+              return hits > 0;
+            }));
   EXPECT_LE(file_count(), 10);
 }
 
@@ -91,7 +97,8 @@ TEST_F(Cache, DropsWhatWasUsedLongestAgoAndNothingElse) {
   std::ofstream{folder_ / "mine.cl"} << content_;
   for (int i = 0; i < 30; ++i) {
     // Some file systems have coarse times.
-    fs::last_write_time(*cache::write("kernels", std::to_string(i), content_), fs::file_time_type::clock::now() - std::chrono::minutes{30 - i});
+    fs::last_write_time(*cache::write("kernels", std::to_string(i), content_),
+                        fs::file_time_type::clock::now() - std::chrono::minutes{30 - i});
     ASSERT_TRUE(cache::read("kernels", "favourite"));
   }
   EXPECT_EQ(file_count(), 11);

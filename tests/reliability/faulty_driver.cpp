@@ -59,7 +59,8 @@ Word forward(const char* name, Function* real, Habits habits, const Words& words
 }
 
 Function* real_function(std::string_view name) {
-  void* const library = dlopen(name.starts_with("cu") ? "libcuda.so.1" : "libOpenCL.so.1", RTLD_LAZY);
+  void* const library =
+      dlopen(name.starts_with("cu") ? "libcuda.so.1" : "libOpenCL.so.1", RTLD_LAZY);
   return reinterpret_cast<Function*>(dlsym(library, name.data()));
 }
 
@@ -78,10 +79,11 @@ const char* Injection::victim() { return first_victim; }
 
 std::int64_t live_driver_objects() { return live; }
 
-#define FORWARD(name, ...) \
-  extern "C" Word name(Word a, Word b, Word c, Word d, Word e, Word f, Word g, Word h, Word i, Word j, Word k) { \
-    static Function* const real = real_function(#name); \
-    return forward(#name, real, {__VA_ARGS__}, {a, b, c, d, e, f, g, h, i, j, k}); \
+#define FORWARD(name, ...)                                                                     \
+  extern "C" Word name(Word a, Word b, Word c, Word d, Word e, Word f, Word g, Word h, Word i, \
+                       Word j, Word k) {                                                       \
+    static Function* const real = real_function(#name);                                        \
+    return forward(#name, real, {__VA_ARGS__}, {a, b, c, d, e, f, g, h, i, j, k});             \
   }
 
 // clang-format off

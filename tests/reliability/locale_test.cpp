@@ -21,9 +21,11 @@ class InTurkish : public OnEachDevice {
     OnEachDevice::SetUp();
     if (IsSkipped()) return;
     fs::create_directories(folder_);
-    const std::string command = "localedef -i tr_TR -f ISO-8859-9 '" + (folder_ / "tr").string() + "'";
+    const std::string command =
+        "localedef -i tr_TR -f ISO-8859-9 '" + (folder_ / "tr").string() + "'";
     // NOLINTNEXTLINE(bugprone-command-processor)
-    if (std::system(command.c_str()) != 0) GTEST_SKIP() << "the definitions of locales are not installed";
+    if (std::system(command.c_str()) != 0)
+      GTEST_SKIP() << "the definitions of locales are not installed";
     setenv("LOCPATH", folder_.c_str(), 1);
     std::locale::global(std::locale{"tr"});
     ASSERT_STREQ(std::localeconv()->decimal_point, ",");
@@ -41,8 +43,10 @@ TEST_P(InTurkish, NumbersAndNamesMeanWhatTheyDid) {
   std::array weights{0.25F, 1234.5F, 0.25F};
   for (const char* name : {"K.TIF", "K.CSV", "K.MTX", "K.NPY", "K.PFM"}) {
     write_file(folder_ / name, {{view(weights, {1, 3}), {}, {}}});
-    const Pipeline pipeline = Pipeline::parse("correlate kernel=@" + (folder_ / name).string() + " | scale factor=0.5 offset=1000.25");
-    EXPECT_EQ(to_string(pipeline), "correlate kernel=0.25,1234.5,0.25 | scale factor=0.5 offset=1000.25");
+    const Pipeline pipeline = Pipeline::parse("correlate kernel=@" + (folder_ / name).string() +
+                                              " | scale factor=0.5 offset=1000.25");
+    EXPECT_EQ(to_string(pipeline),
+              "correlate kernel=0.25,1234.5,0.25 | scale factor=0.5 offset=1000.25");
     std::vector<float> image(3000, 1);
     Queue queue{device()};
     filter(queue, pipeline, view(image, {2, 1500}), view(image, {2, 1500})).wait();

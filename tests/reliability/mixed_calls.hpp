@@ -28,7 +28,9 @@ inline bool mixed_call_is_right(int kind, float value, Queue& queue, const Devic
   static const Pipeline sum_of_nine = Pipeline{}.correlate({3, 3, std::vector<float>(9, 1)});
   try {
     switch (kind) {
-      case 0: filter(queue, sum_of_nine, square, out.reshape({side, side})); return all_are(9 * value);
+      case 0:
+        filter(queue, sum_of_nine, square, out.reshape({side, side}));
+        return all_are(9 * value);
       case 1: add(queue, x, x, out); return all_are(2 * value);
       case 2: return sum(queue, x) == count * value;
       case 3:
@@ -38,9 +40,7 @@ inline bool mixed_call_is_right(int kind, float value, Queue& queue, const Devic
         numbers[100] = 0;
         sort(queue, x, out).wait();
         return std::exchange(results[0], value) == 0 && all_are(value);
-      case 5:
-        scan(queue, x, out).wait();
-        return results.back() == (count - 1) * value;
+      case 5: scan(queue, x, out).wait(); return results.back() == (count - 1) * value;
       case 6: {
         Array<float> a{home, {count}}, b{home, {count}};
         upload(queue, x, a);

@@ -25,7 +25,8 @@ struct Holdings {
     const auto count = [](const char* folder) {
       return std::distance(std::filesystem::directory_iterator{folder}, {});
     };
-    return {pages * sysconf(_SC_PAGESIZE) >> 10, live_driver_objects(), count("/proc/self/fd") + count("/proc/self/task")};
+    return {pages * sysconf(_SC_PAGESIZE) >> 10, live_driver_objects(),
+            count("/proc/self/fd") + count("/proc/self/task")};
   }
 
   std::int64_t kibibytes;
@@ -46,14 +47,16 @@ TEST_P(Soak, EightThreadsStayRightAndHoldNoMoreInTheEnd) {
       Queue queue{thread == 0 ? "auto" : GetParam(), {.blocking = thread % 2 == 1}};
       for (int lap = 0; lap < laps; ++lap, lap_end.arrive_and_wait()) {
         for (int call = 0; call < calls / laps / thread_count; ++call)
-          wrong += !mixed_call_is_right(dice.below(kinds_of_call), 1 + dice.below(100), queue, device());
+          wrong +=
+              !mixed_call_is_right(dice.below(kinds_of_call), 1 + dice.below(100), queue, device());
       }
     });
   }
   threads.clear();
   EXPECT_EQ(wrong, 0);
   for (const Holdings& held : holdings)
-    std::cout << held.kibibytes << " KiB, " << held.driver_objects << " driver objects, " << held.files_and_threads << " files and threads\n";
+    std::cout << held.kibibytes << " KiB, " << held.driver_objects << " driver objects, "
+              << held.files_and_threads << " files and threads\n";
   // The first laps compile. The pool's markers come and go with the threads' timing.
   const Holdings& early = holdings[1];
   EXPECT_LT(holdings.back().driver_objects, early.driver_objects + 500);
@@ -75,8 +78,10 @@ TEST_P(Soak, QueuesOpenAndCloseAHundredTimes) {
 }
 
 TEST_P(Soak, AProgramWithGlobalArraysAndWorkLeftExitsWellEveryTime) {
-  const auto program = std::filesystem::read_symlink("/proc/self/exe").replace_filename("leaves_work");
-  const std::string command = "HEDDLE_DEVICE=" + GetParam() + " timeout 100 '" + program.string() + "'";
+  const auto program =
+      std::filesystem::read_symlink("/proc/self/exe").replace_filename("leaves_work");
+  const std::string command =
+      "HEDDLE_DEVICE=" + GetParam() + " timeout 100 '" + program.string() + "'";
   // NOLINTNEXTLINE(bugprone-command-processor)
   for (int run = 0; run < scaled(50); ++run) ASSERT_EQ(std::system(command.c_str()), 0) << run;
 }

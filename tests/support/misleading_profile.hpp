@@ -6,7 +6,8 @@
 namespace heddle::test {
 
 /// By this the favourite takes no time but for transfers. The rates are in bytes a second.
-inline placement::Profile misleading_profile(const Device& favourite, double link_rate, double cpu_rate) {
+inline placement::Profile misleading_profile(const Device& favourite, double link_rate,
+                                             double cpu_rate) {
   using placement::Curve;
   using placement::Task;
   placement::Profile profile{{}, {"cuda", "opencl"}, true};

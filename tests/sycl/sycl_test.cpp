@@ -37,7 +37,8 @@ TEST(Sycl, MultipliesInEveryKindOfMemory) {
     float* const left = memory.get() + 1;
     float* const right = left + a.size();
     float* const out = right + b.size();
-    const sycl::event product = gemm(queue, view(left, {m, k}), view(right, {k, n}), view(out, {m, n}), {},
+    const sycl::event product =
+        gemm(queue, view(left, {m, k}), view(right, {k, n}), view(out, {m, n}), {},
              {queue.copy(a.data(), left, a.size()), queue.copy(b.data(), right, b.size())});
     std::ranges::fill(c, -1);
     queue.copy(out, c.data(), c.size(), product).wait_and_throw();
@@ -72,7 +73,8 @@ TEST(Sycl, ChainsWithKernelsWithoutWaiting) {
     const auto after = [&] { return in_order ? Dependencies{} : Dependencies{last}; };
     for (int round = 0; round < 20; ++round) {
       last = filter(queue, step, view(a, shape), view(b, shape), after());
-      last = queue.parallel_for(sycl::range{count}, after(), [=](std::size_t i) { a[i] = b[i] + static_cast<float>(i % 7); });
+      last = queue.parallel_for(sycl::range{count}, after(),
+                                [=](std::size_t i) { a[i] = b[i] + static_cast<float>(i % 7); });
     }
     gate.set_value();
     std::vector<float> result(count);
@@ -105,7 +107,9 @@ TEST(Sycl, RunsEveryOtherOp) {
     add(q, f(9), f(0), f(9));
     download(q, f(9), view(ordinary));
   }).wait_and_throw();
-  const auto floats = [&](int i, int count = 4) { return std::vector(&numbers[4 * i], &numbers[4 * i + count]); };
+  const auto floats = [&](int i, int count = 4) {
+    return std::vector(&numbers[4 * i], &numbers[4 * i + count]);
+  };
   using Floats = std::vector<float>;
   EXPECT_EQ(floats(1), (Floats{9, 3, 6, 3}));
   EXPECT_EQ(floats(2, 1), Floats{45});
@@ -113,7 +117,8 @@ TEST(Sycl, RunsEveryOtherOp) {
   EXPECT_EQ(floats(4), (Floats{1, 1, 2, 3}));
   EXPECT_EQ(floats(6), (Floats{9, 6, 3, 3}));
   EXPECT_EQ(floats(7), (Floats{0, 3, 4, 6}));
-  EXPECT_EQ(std::vector(&integers[0], &integers[12]), (std::vector{1, 3, 2, 0, 3, 0, 2, 0, 4, 2, 3, 2}));
+  EXPECT_EQ(std::vector(&integers[0], &integers[12]),
+            (std::vector{1, 3, 2, 0, 3, 0, 2, 0, 4, 2, 3, 2}));
   EXPECT_EQ(std::vector(&integers[20], &integers[24]), (std::vector{0, 2, 1, 1}));
   EXPECT_EQ(ordinary, (Floats{12, 2, 6, 2}));
 }
@@ -131,8 +136,12 @@ TEST(Sycl, ReportsFailuresAsSyclDoes) {
   }};
   const auto memory = usm<float>(queue, 12);
   const View square = view(memory.get(), {2, 2});
-  EXPECT_EQ(failure_of([&] { gemm(queue, square, view(memory.get(), {3, 2}), square); }), sycl::errc::invalid);
-  EXPECT_EQ(failure_of([] { detail::require_served(sycl::backend::ext_oneapi_level_zero); }), sycl::errc::backend_mismatch);
+  EXPECT_EQ(failure_of([&] {
+              gemm(queue, square, view(memory.get(), {3, 2}), square);
+            }),
+            sycl::errc::invalid);
+  EXPECT_EQ(failure_of([] { detail::require_served(sycl::backend::ext_oneapi_level_zero); }),
+            sycl::errc::backend_mismatch);
 
   gemm(queue, square, square, view(&memory[4], {2, 2}), {.engine = Engine::clblast});
   queue.wait_and_throw();
