@@ -116,7 +116,7 @@ def test_bad_usage_names_the_cause(heddle):
         ("--alpha", (*product, "--alpha", "0,5")),
         ("unknown engine", (*product, "--engine", "blis")),
         ("needs a cuda device", (*product, "--engine", "tensor", "--device", "cpu")),
-        ("would overwrite an input", (*product, "--trace", a)),
+        ("a trace is JSON", (*product, "--trace", a)),
         ("a.npy is 2x3, but b.npy is 4x5", ("vector", "add", a, b, "-o", "out.npy")),
         ("line 2, column 2: 'x'", ("vector", "sum", write("bad.csv", "1,2\n3,x\n"))),
         ("two arrays", ("vector", "dot", a)),

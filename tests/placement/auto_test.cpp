@@ -38,8 +38,9 @@ TEST_P(Auto, LearnsThatADeviceIsSlowerThanPredicted) {
   favour(device(), 1e17, 0.7e15);
   EXPECT_EQ(add(queue_, x_, x_, sums_).device(), device());
   bool came_back = false;
-  for (int call = 0; call < 5; ++call)
-    came_back |= add(queue_, x_, x_, sums_).device().id() == "cpu";
+  // It learns from a millisecond of calls, and none takes under a microsecond.
+  for (int call = 0; call < 1000 && !came_back; ++call)
+    came_back = add(queue_, x_, x_, sums_).device().id() == "cpu";
   EXPECT_TRUE(came_back);
 }
 
