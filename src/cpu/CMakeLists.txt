@@ -3,7 +3,7 @@ find_package(hwy REQUIRED)
 set(kernels gemm_kernels.cpp row_kernels.cpp sort_kernels.cpp vector_kernels.cpp)
 heddle_layer(cpu
   SOURCES backend.cpp box.cpp cblas.cpp filter.cpp gemm.cpp scan.cpp search.cpp sort.cpp
-    sort_by_vqsort.cpp tile.cpp tile_layout.cpp tile_pixels.cpp vector.cpp ${kernels}
+    sort_numbers.cpp tile.cpp tile_layout.cpp tile_pixels.cpp vector.cpp ${kernels}
   USES ops
   LIBRARIES hwy::hwy hwy::hwy_contrib)
 # Kept are AVX2, AVX-512, NEON and plain code. x86 sets without FMA gain nothing over plain code,

@@ -9,7 +9,7 @@
 #include "cpu/machine.hpp"
 #include "cpu/primitives.hpp"
 #include "cpu/scratch.hpp"
-#include "cpu/streaming.hpp"
+#include "cpu/traffic.hpp"
 
 namespace heddle::cpu {
 namespace {
@@ -58,7 +58,7 @@ RunningSum<T> sum_of(Source source, std::int64_t count) {
 }
 
 template <class T, bool Inclusive>
-RunningSum<T> scan_piece(Line<T> in, Line<T> out, std::int64_t count, RunningSum<T> sum) {
+void scan_piece(Line<T> in, Line<T> out, std::int64_t count, RunningSum<T> sum, Traffic& traffic) {
   // Sums within a run wait for no earlier run.
   constexpr int run = 8;
   const auto scan_run = [&](std::int64_t first, std::int64_t length) {
@@ -70,9 +70,11 @@ RunningSum<T> scan_piece(Line<T> in, Line<T> out, std::int64_t count, RunningSum
     sum.add(within);
   };
   std::int64_t i = 0;
-  for (; i + run <= count; i += run) scan_run(i, run);
+  for (; i + run <= count; i += run) {
+    if (i % (8 * run) == 0) traffic.step();
+    scan_run(i, run);
+  }
   scan_run(i, count - i);
-  return sum;
 }
 
 template <class T>
@@ -82,8 +84,8 @@ void scan_as(const ScanOp& op) {
   const std::int64_t pieces = ceil_div(count, piece);
   const Line<T> in{op.input};
   const Line<T> out{op.output};
-  const bool streamed =
-      out.dense() && out.first != in.first && 2 * op.input.bytes() > shared_cache_bytes();
+  const bool is_cold = in.dense() && 2 * op.input.bytes() > shared_cache_bytes();
+  const bool streamed = is_cold && out.dense() && out.first != in.first;
   const auto scan_one = op.inclusive ? scan_piece<T, true> : scan_piece<T, false>;
   // Pieces are taken in order, so the one that a thread waits for is always under way.
   alignas(64) std::atomic<std::int64_t> taken{0};
@@ -93,8 +95,10 @@ void scan_as(const ScanOp& op) {
   parallel_for(threads, [&](std::int64_t /*thread*/) {
     const os::IeeeScope ieee;
     auto* const staging =
-        streamed ? thread_memory<std::byte, Scratch::first_block>(piece_bytes) : nullptr;
-    for (std::int64_t index = taken++; index < pieces; index = taken++) {
+        streamed ? thread_memory<std::byte, Scratch::first_block>(2 * piece_bytes) : nullptr;
+    Traffic traffic;
+    traffic.next_round(piece_bytes);
+    for (std::int64_t index = taken++, turn = 0; index < pieces; index = taken++, turn ^= 1) {
       const std::int64_t first = index * piece;
       const std::int64_t length = std::min(piece, count - first);
       const RunningSum<T> own =
@@ -104,11 +108,18 @@ void scan_as(const ScanOp& op) {
       const RunningSum<T> before = total;
       total.add(own);
       summed.store(index + 1, std::memory_order_release);
-      scan_one(in.from(first), streamed ? Line<T>{staging, sizeof(T)} : out.from(first), length,
-               before);
-      if (streamed) stream_bytes(staging, out.from(first).first, length * sizeof(T));
+      // As long as the threads keep their turns, this one's next piece is known.
+      if (is_cold && index + threads + 1 < pieces)
+        traffic.fetch(in.from(first + threads * piece).first, piece_bytes);
+      // One piece is still being written from its half of the staging while the next fills the
+      // other.
+      const Line<T> target =
+          streamed ? Line<T>{staging + turn * piece_bytes, sizeof(T)} : out.from(first);
+      scan_one(in.from(first), target, length, before, traffic);
+      traffic.next_round(piece_bytes);
+      if (streamed) traffic.write(target.first, out.from(first).first, length * sizeof(T));
     }
-    finish_streaming();
+    traffic.finish();
   });
   const os::IeeeScope ieee;
   if (op.total) Line<T>{*op.total}.set(0, total.plus(0));

@@ -6,7 +6,15 @@
 
 namespace heddle::cpu {
 
-enum class Scratch : std::uint8_t { first_block, second_block, buckets, tags, whole_array };
+enum class Scratch : std::uint8_t {
+  first_block,
+  second_block,
+  buckets,
+  keys,
+  tags,
+  bins,
+  whole_array
+};
 
 template <Scratch Purpose>
 View& held_by_thread() {

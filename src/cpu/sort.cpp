@@ -1,9 +1,9 @@
 // Deals the records into buckets by their highest varying bits, back and forth between scratch
-// memory and the output, until a bucket fits a core's cache and is finished there. Keys alone, on
-// a few threads, go to vqsort instead.
+// memory and the output, until a bucket fits a core's cache and is finished there. Keys alone
+// may be sorted as numbers instead.
 #include "cpu/primitives.hpp"
-#include "cpu/sort_by_vqsort.hpp"
 #include "cpu/sort_in_cache.hpp"
+#include "cpu/sort_numbers.hpp"
 #include "cpu/sort_partition.hpp"
 #include "cpu/sort_reverse.hpp"
 #include "cpu/sort_survey.hpp"
@@ -32,6 +32,7 @@ class Sort {
 
  private:
   static constexpr std::int64_t most_in_cache = (1 << 20) / sizeof(R);
+  static constexpr std::int64_t most_kept_bytes = 256 << 20;
 
   template <class Source>
   void sort(const Source& source, Range range, std::int64_t threads) {
@@ -45,7 +46,8 @@ class Sort {
     const bool one_digit = span.count() <= std::min(Partition<R>::max_bits, log2_of(count));
     if (one_digit && is_plain_ && !R::floating && span.count() <= log2_of(count) - 4)
       return refill(source, range, span, threads);
-    if (threads <= most_vqsort_threads && by_vqsort(source, range, threads)) return;
+    if (is_plain_ && !dealing_pays(source, range, threads) && as_numbers(source, range, threads))
+      return;
     if (threads == 1 && count <= most_in_cache) return sort_in_cache(source, range);
 
     // Buckets of 32 KiB, and several for each thread.
@@ -55,7 +57,7 @@ class Sort {
                          : std::min({wanted, span.count(), Partition<R>::max_bits - 1});
     Digit<R> digit{order_, {span.end - bits, span.end}};
     if (bits < span.count()) digit.suit(source, range, span.count(), op_.options.descending);
-    const Partition<R> partition{source, range, digit, threads};
+    const Partition<R> partition{source, range, std::move(digit), threads};
     if (!scratch_.first) claim_scratch();
     if constexpr (std::is_same_v<Source, Records<R>>) {
       partition.deal(source, second_, streamed_);
@@ -66,9 +68,21 @@ class Sort {
     }
   }
 
+  /// For keys alone, against a quicksort, which needs no fresh memory and soon ends on equal keys.
+  template <class Source>
+  static bool dealing_pays(const Source& source, Range range, std::int64_t threads) {
+    if (threads > most_number_threads) return true;
+    const bool is_long =
+        sizeof(Key) == 8 ? range.count() >= 1 << 18 : range.count() >= 1 << 21 && threads > 1;
+    if (!is_long || range.count() * std::int64_t{sizeof(R)} > most_kept_bytes) return false;
+    std::array<Key, 64> sample;
+    for (std::int64_t i = 0; i < 64; ++i) sample[i] = source.key(range.part(i, 64).begin);
+    std::ranges::sort(sample);
+    return std::ranges::unique(sample).size() < 16;
+  }
+
   /// All of it comes before the first write, so that running out leaves the input as it was.
   void claim_scratch() {
-    constexpr std::int64_t most_kept_bytes = 256 << 20;
     const std::int64_t bytes = op_.count() * sizeof(R);
     if (bytes > most_kept_bytes) memory_ = allocate(DType::u8, {bytes});
     scratch_.first = bytes > most_kept_bytes ? reinterpret_cast<R*>(memory_.data())
@@ -107,23 +121,28 @@ class Sort {
   template <class Source>
   void sort_in_cache(const Source source, Range range) const {
     const std::int64_t count = range.count();
-    if (by_vqsort(source, range, 1)) return;
-    R* const records = thread_memory<R, Scratch::first_block>(count);
-    for (std::int64_t i = 0; i < count; ++i) records[i] = source[range.begin + i];
+    if (as_numbers(source, range, 1)) return;
+    R* records = nullptr;
+    if constexpr (std::is_same_v<Source, Records<R>>) {
+      records = source.first + range.begin;
+    } else {
+      records = thread_memory<R, Scratch::first_block>(count);
+      source.read(range.begin, records, count);
+    }
     write(range.begin,
           CacheSort<R>{order_}.sort(records, thread_memory<R, Scratch::second_block>(count), count),
           count);
   }
 
   template <class Source>
-  bool by_vqsort(const Source& source, Range range, std::int64_t threads) const {
+  bool as_numbers(const Source& source, Range range, std::int64_t threads) const {
     if constexpr (R::has_value) {
       return false;
     } else {
       const Key* keys = source.dense_keys();
       if (!is_plain_ || !keys || !output_.keys.dense()) return false;
-      return sort_by_vqsort(keys + range.begin, output_.keys.dense() + range.begin,
-                            op_.keys.dtype(), range.count(), op_.options.descending, threads);
+      return sort_numbers(keys + range.begin, output_.keys.dense() + range.begin, op_.keys.dtype(),
+                          range.count(), op_.options.descending, threads, streamed_);
     }
   }
 
@@ -173,7 +192,7 @@ class Sort {
         R records[run];
         for (std::int64_t at = own.begin; at < own.end; at += run) {
           const std::int64_t count = std::min(run, own.end - at);
-          for (std::int64_t i = 0; i < count; ++i) records[i] = source[at + i];
+          source.read(at, records, count);
           output_.write(at, records, count, streamed_);
         }
         finish_streaming();

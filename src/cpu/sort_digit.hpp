@@ -1,8 +1,8 @@
 // What decides the bucket of a key.
 #pragma once
 
-#include <array>
-#include <memory>
+#include <cmath>
+#include <vector>
 
 #include "cpu/sort_records.hpp"
 
@@ -17,68 +17,77 @@ class Digit {
   using Key = typename R::Key;
 
   Digit(const KeyOrder& order, BitSpan bits)
-      : order_(order), shift_(bits.first), mask_((std::int64_t{1} << bits.count()) - 1) {}
+      : rule_{order, bits.first, (1U << bits.count()) - 1}, values_(rule_.mask + 1) {}
 
   /// Changes its kind if a sample of the keys crowds. They differ in `varying_bits`.
   template <class Source>
   void suit(const Source& source, Range range, int varying_bits, bool descending) {
     constexpr int sampled = 64;
-    const int bits = std::bit_width(static_cast<std::uint64_t>(mask_));
+    const int bits = log2_of(values_);
     const int fraction_bits = bits - log2_of(8 * sizeof(Key));
-    std::array<std::int64_t, sampled> sample{};
-    for (int i = 0; i < sampled; ++i) sample[i] = (*this)(source.key(range.part(i, sampled).begin));
-    if (fraction_bits < 0 || std::ranges::count(sample, descending ? mask_ : 0) < sampled / 3) {
-      std::ranges::sort(sample);
-      const auto distinct = std::ranges::unique(sample).begin() - sample.begin();
+    std::vector<std::uint16_t> digits = sample(source, range, sampled);
+    if (fraction_bits < 0 ||
+        std::ranges::count(digits, descending ? rule_.mask : 0) < sampled / 3) {
+      std::ranges::sort(digits);
+      const auto distinct = std::ranges::unique(digits).begin() - digits.begin();
       const int finer_bits = std::min({varying_bits, 16, log2_of(range.count()) - 4}) - bits;
-      if (distinct < std::min<std::int64_t>(sampled, values()) / 2 && finer_bits > 0)
-        tabulate(source, range, finer_bits);
+      const double if_even = values_ * (1 - std::pow(1 - 1.0 / values_, sampled));
+      if (distinct < 0.8 * if_even && finer_bits > 0) tabulate(source, range, finer_bits);
       return;
     }
-    mirror_ = descending ? -1 : 0;
-    low_bits_ = ~Key{0} >> (8 * sizeof(Key) - shift_ - bits);
-    shift_ = 52 - fraction_bits;
+    rule_.mirror = descending ? ~std::uint64_t{0} : 0;
+    rule_.low_bits = ~Key{0} >> (8 * sizeof(Key) - rule_.shift - bits);
+    rule_.shift = 52 - fraction_bits;
   }
 
-  std::int64_t operator()(Key key) const noexcept {
-    const Key rank = order_.rank<R::floating>(key);
-    if (table_) return table_[rank >> shift_ & table_mask_];
-    if (low_bits_ == 0) return rank >> shift_ & mask_;
-    const auto size =
-        static_cast<std::int64_t>(((rank ^ static_cast<Key>(mirror_)) & low_bits_) >> 1 | 1);
-    const std::int64_t logarithm =
-        std::bit_cast<std::int64_t>(static_cast<double>(size)) - std::bit_cast<std::int64_t>(1.0);
-    return (logarithm >> shift_ ^ mirror_) & mask_;
+  /// Calls `use(index, digit)` for each key. Vectors make the digits, a stretch at a time.
+  template <bool UsesValues, class Source, class Use>
+  void for_each(const Source& source, Range range, const Use use) const {
+    constexpr std::int64_t stretch = 128;
+    Key room[stretch];
+    std::uint16_t digits[stretch];
+    const auto make_digits = R::kernels().digits;
+    const std::uint16_t* const table = table_.empty() ? nullptr : table_.data();
+    for (std::int64_t at = range.begin; at < range.end; at += stretch) {
+      const std::int64_t count = std::min(stretch, range.end - at);
+      if (at + 5 * stretch <= range.end) source.fetch(at + 4 * stretch, stretch, UsesValues);
+      make_digits(keys_of(source, {at, at + count}, room), count, rule_, digits);
+      for (std::int64_t i = 0; table && i < count; ++i) digits[i] = table[digits[i]];
+#pragma GCC unroll 4
+      for (std::int64_t i = 0; i < count; ++i) use(at + i, std::int64_t{digits[i]});
+    }
   }
 
-  [[nodiscard]] std::int64_t values() const noexcept { return mask_ + 1; }
+  [[nodiscard]] std::int64_t values() const noexcept { return values_; }
 
  private:
+  template <class Source>
+  std::vector<std::uint16_t> sample(const Source& source, Range range, std::int64_t count) const {
+    std::vector<Key> keys(count);
+    for (std::int64_t i = 0; i < count; ++i) keys[i] = source.key(range.part(i, count).begin);
+    std::vector<std::uint16_t> digits(count);
+    R::kernels().digits(keys.data(), count, rule_, digits.data());
+    return digits;
+  }
+
   /// Gives each bucket about as many keys of a sample.
   template <class Source>
   void tabulate(const Source& source, Range range, int finer_bits) {
-    shift_ -= finer_bits;
-    table_mask_ = (values() << finer_bits) - 1;
-    table_ = std::make_shared<std::uint16_t[]>(table_mask_ + 1);
-    const std::int64_t sampled = 8 * values();
-    for (std::int64_t i = 0; i < sampled; ++i)
-      ++table_[order_.rank<R::floating>(source.key(range.part(i, sampled).begin)) >> shift_ &
-               table_mask_];
+    rule_.shift -= finer_bits;
+    table_.resize(values_ << finer_bits);
+    rule_.mask = table_.size() - 1;
+    for (const std::uint16_t entry : sample(source, range, 8 * values_)) ++table_[entry];
     // By its middle, so that an entry with the whole sample is still apart from the others.
-    for (std::int64_t entry = 0, before = 0; entry <= table_mask_; ++entry) {
-      const std::int64_t own = table_[entry];
-      table_[entry] = std::min((2 * before + own) / 16, mask_);
+    for (std::int64_t before = 0; std::uint16_t & entry : table_) {
+      const std::int64_t own = entry;
+      entry = std::min((2 * before + own) / 16, values_ - 1);
       before += own;
     }
   }
 
-  KeyOrder order_;
-  int shift_;
-  std::int64_t mask_;
-  Key low_bits_ = 0;
-  std::int64_t mirror_ = 0;
-  std::shared_ptr<std::uint16_t[]> table_;
-  std::int64_t table_mask_ = 0;
+  DigitRule rule_;
+  std::int64_t values_;
+  std::vector<std::uint16_t> table_;
 };
 
 }  // namespace heddle::cpu

@@ -1,10 +1,10 @@
-// A stable radix sort, least significant digit first, of records that fit a core's cache.
+// A stable sort of records that fit a core's cache: by tags, or by digits from the lowest up.
 #pragma once
 
 #include <array>
 
 #include "core/arithmetic.hpp"
-#include "cpu/sort_by_vqsort.hpp"
+#include "cpu/sort_numbers.hpp"
 #include "cpu/sort_records.hpp"
 
 namespace heddle::cpu {
@@ -24,26 +24,28 @@ class CacheSort {
   /// Gives `records` or `spare`, whichever holds the result.
   R* sort(R* records, R* spare, std::int64_t count) const {
     if (count <= most_inserted) return insert(records, count);
+    if (count > 128 && count <= most_tagged && by_tags(records, spare, count)) return spare;
     Key varying = 0;
     const Key first = rank(records[0]);
     for (std::int64_t i = 0; i < count; ++i) varying |= rank(records[i]) ^ first;
     BitSpan span = BitSpan::of(varying);
     if (span.count() == 0) return records;
-    if (count > 256 && count <= most_tagged && passes_for(count, span.count()) > 1)
-      return by_tags(records, spare, count, span);
 
-    // A few more bits than the count has leave hardly any ties.
-    const int enough = passes_for(count, log2_of(count) + 4);
+    // A few more bits than the count has leave hardly any ties. An exponent tells little.
+    const bool has_exponent = R::floating && span.end > 8 * static_cast<int>(sizeof(Key)) - 4;
+    const int telling_bits = log2_of(count) + 4 + (has_exponent ? 2 + sizeof(Key) : 0);
+    const int enough = passes_for(count, telling_bits);
     const bool whole = passes_for(count, span.count()) <= std::min(enough + 1, max_passes);
     const int passes = whole ? passes_for(count, span.count()) : enough;
-    const int digit_bits =
-        static_cast<int>(ceil_div(whole ? span.count() : log2_of(count) + 4, passes));
+    const int digit_bits = static_cast<int>(ceil_div(whole ? span.count() : telling_bits, passes));
     if (!whole) span.first = span.end - passes * digit_bits;
     constexpr std::array by_passes{&CacheSort::by_digits<1>, &CacheSort::by_digits<2>,
                                    &CacheSort::by_digits<3>, &CacheSort::by_digits<4>};
     (this->*by_passes[passes - 1])(records, spare, count, span.first, digit_bits);
     if (passes % 2 == 1) std::swap(records, spare);
-    if (!whole) break_ties(records, spare, count, span.first);
+    if (!whole)
+      break_ties(records, spare, count,
+                 [&](std::int64_t i) { return rank(records[i]) >> span.first; });
     return records;
   }
 
@@ -51,8 +53,9 @@ class CacheSort {
   static constexpr int max_digit_bits = 12;
   static constexpr int max_passes = 4;
   static constexpr std::int64_t most_inserted = 24;
-  /// Beyond this a tag keeps too few bits, and sooner for floats, whose exponents take many.
-  static constexpr std::int64_t most_tagged = R::floating ? 4096 : 8192;
+  /// Beyond these a tag keeps too few bits.
+  static constexpr std::int64_t most_tagged = 12'000;
+  static constexpr std::int64_t most_tagged_if_crowded = 4096;
 
   [[nodiscard]] Key rank(const R& record) const noexcept {
     return order_.rank<R::floating>(Key{record.key});
@@ -68,18 +71,27 @@ class CacheSort {
     return records;
   }
 
-  /// Sorts words that hold a record's highest bits and its index.
-  R* by_tags(R* records, R* spare, std::int64_t count, BitSpan span) const {
-    const CacheSort own = *this;
+  /// Sorts words that hold a record's highest bits and its index, unless digits would be quicker.
+  bool by_tags(R* records, R* spare, std::int64_t count) const {
     const int index_bits = log2_of(count - 1) + 1;
-    const int first_bit = std::max(span.first, span.end - (32 - index_bits));
+    const std::uint32_t index_mask = (1U << index_bits) - 1;
     auto* const tags = thread_memory<std::uint32_t, Scratch::tags>(count);
-    for (std::uint32_t i = 0; i < count; ++i)
-      tags[i] = static_cast<std::uint32_t>(own.rank(records[i]) >> first_bit) << index_bits | i;
-    sort_by_vqsort(tags, tags, DType::u32, count, false, 1);
-    for (std::int64_t i = 0; i < count; ++i) spare[i] = records[tags[i] & ((1U << index_bits) - 1)];
-    if (first_bit > span.first) break_ties(spare, records, count, first_bit);
-    return spare;
+    const Key* const keys =
+        keys_of(Records<R>{records}, {0, count}, thread_memory<Key, Scratch::keys>(count));
+    const bool whole = R::kernels().tags(keys, count, order_, index_bits, tags);
+    if (const std::uint32_t* const binned =
+            sort_kernels<std::uint32_t>().sort_by_bins(tags, count)) {
+      std::copy_n(binned, count, tags);
+    } else if (count > 256 && count <= most_tagged_if_crowded) {
+      vqsort(tags, count, false);
+    } else {
+      return false;
+    }
+    for (std::int64_t i = 0; i < count; ++i) spare[i] = records[tags[i] & index_mask];
+    // A long run takes the memory of the first tags, which have been passed by then.
+    if (!whole)
+      break_ties(spare, records, count, [=](std::int64_t i) { return tags[i] | index_mask; });
+    return true;
   }
 
   template <int Passes>
@@ -106,13 +118,17 @@ class CacheSort {
     }
   }
 
-  /// Sorts each run of records that are equal from `sorted_from` up.
-  void break_ties(R* records, R* spare, std::int64_t count, int sorted_from) const {
-    const auto top = [&](std::int64_t i) { return rank(records[i]) >> sorted_from; };
+  /// Sorts each run of records that have the same `top(index)`.
+  template <class Top>
+  void break_ties(R* records, R* spare, std::int64_t count, const Top top) const {
     for (std::int64_t i = 1; i < count; ++i) {
-      if (top(i) != top(i - 1)) continue;
+      if (top(i) != top(i - 1)) [[likely]]
+        continue;
       const std::int64_t begin = i - 1;
       while (i < count && top(i) == top(begin)) ++i;
+      const auto is_unlike = [&](const R& other) { return rank(other) != rank(records[begin]); };
+      if (i - begin > most_inserted && std::none_of(records + begin, records + i, is_unlike))
+        continue;
       if (const R* sorted = sort(records + begin, spare, i - begin); sorted == spare)
         std::copy_n(sorted, i - begin, records + begin);
     }

@@ -6,11 +6,14 @@
 #include <tuple>
 #include <utility>
 
+#include "core/arithmetic.hpp"
+#include "cpu/scratch.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/sort_kernels.cpp"
 #include <hwy/foreach_target.h>  // Must precede highway.h.
 
-#include "cpu/simd-inl.hpp"
+#include "cpu/sort_bins-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace heddle::cpu::HWY_NAMESPACE {
@@ -29,6 +32,44 @@ Survey<Key> survey(const Key* keys, std::int64_t count, KeyOrder order) {
     ties += before == after;
   }
   return {varying, rises > 0, rises + ties + 1 < static_cast<Key>(count), ties > 0};
+}
+
+template <class Key, bool Floating>
+void digits(const Key* keys, std::int64_t count, DigitRule rule, std::uint16_t* digits) {
+  const auto rank = [&](std::int64_t i) HWY_ATTR { return rule.order.rank<Floating>(keys[i]); };
+  if (rule.low_bits == 0) {
+    for (std::int64_t i = 0; i < count; ++i) digits[i] = rank(i) >> rule.shift & rule.mask;
+    return;
+  }
+  for (std::int64_t i = 0; i < count; ++i) {
+    const Key size = (rank(i) ^ static_cast<Key>(rule.mirror)) & static_cast<Key>(rule.low_bits);
+    // A cleared bit stops any carry, so that a thread's rounding mode cannot change the digit.
+    const Key kept = (size & ~(size >> 16)) >> 1 | 1;
+    const auto number = static_cast<double>(static_cast<hwy::MakeSigned<Key>>(kept));
+    const auto logarithm = std::bit_cast<std::uint64_t>(number) - std::bit_cast<std::uint64_t>(1.0);
+    digits[i] = (logarithm >> rule.shift ^ rule.mirror) & rule.mask;
+  }
+}
+
+template <class Key, bool Floating>
+bool tags(const Key* keys, std::int64_t count, KeyOrder order, int index_bits,
+          std::uint32_t* tags) {
+  Key least = ~Key{0};
+  Key most = 0;
+  Key varying = 0;
+  const Key first = order.rank<Floating>(keys[0]);
+  for (std::int64_t i = 0; i < count; ++i) {
+    const Key rank = order.rank<Floating>(keys[i]);
+    least = std::min(least, rank);
+    most = std::max(most, rank);
+    varying |= rank ^ first;
+  }
+  const int dropped = std::max<int>(std::bit_width(most - least) + index_bits, 32) - 32;
+  for (std::int32_t i = 0; i < static_cast<std::int32_t>(count); ++i) {
+    const Key place = (order.rank<Floating>(keys[i]) - least) >> dropped;
+    tags[i] = static_cast<std::uint32_t>(place) << index_bits | i;
+  }
+  return std::countr_zero(varying) >= dropped;
 }
 
 template <class T>
@@ -126,13 +167,16 @@ void swap_mirrored(T* front, T* end, std::int64_t count) {
   std::swap_ranges(front, front + std::max<std::int64_t>(count, 0), std::reverse_iterator{end});
 }
 
-template <class... T>
-constexpr std::tuple kernels_of{SortKernels<T>{survey<hwy::MakeUnsigned<T>, hwy::IsFloat<T>()>,
-                                               holds_special<T>, partition<T>, swap_mirrored<T>,
-                                               are_alike<T>}...};
+template <class T, class Key = hwy::MakeUnsigned<T>, bool Floating = hwy::IsFloat<T>()>
+constexpr SortKernels<T> kernels_of{
+    survey<Key, Floating>, digits<Key, Floating>, tags<Key, Floating>, Bins<T>::sort,
+    holds_special<T>,      partition<T>,          swap_mirrored<T>,    are_alike<T>};
 
 const auto* sort_kernels_for_target() {
-  return &kernels_of<std::uint32_t, std::int32_t, float, std::uint64_t, std::int64_t, double>;
+  static constexpr std::tuple kernels{kernels_of<std::uint32_t>, kernels_of<std::int32_t>,
+                                      kernels_of<float>,         kernels_of<std::uint64_t>,
+                                      kernels_of<std::int64_t>,  kernels_of<double>};
+  return &kernels;
 }
 
 }  // namespace

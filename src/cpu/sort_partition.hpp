@@ -15,13 +15,13 @@ class Partition {
 
   /// Counts the keys of each digit.
   template <class Source>
-  Partition(const Source source, Range range, const Digit<R>& by, std::int64_t threads)
-      : range_(range), threads_(threads), digit_(by), starts_((threads + 1) * size()) {
+  Partition(const Source source, Range range, Digit<R> by, std::int64_t threads)
+      : range_(range), threads_(threads), digit_(std::move(by)), starts_((threads + 1) * size()) {
     parallel_for(threads, [&](std::int64_t index) {
-      const Digit<R> digit = digit_;
-      const Range part = range.part(index, threads);
       std::int64_t* const counts = &starts_[index * size()];
-      for (std::int64_t i = part.begin; i < part.end; ++i) ++counts[digit(source.key(i))];
+      digit_.template for_each<false>(
+          source, range.part(index, threads),
+          [counts](std::int64_t /*i*/, std::int64_t digit) { ++counts[digit]; });
     });
     std::int64_t sum = range.begin;
     for (std::int64_t bucket = 0; bucket < size(); ++bucket) {
@@ -35,39 +35,53 @@ class Partition {
     return {starts_[index], starts_[threads_ * size() + index]};
   }
 
-  /// Each bucket collects a few cache lines before they are written, so that the thousands of
-  /// places being written do not compete for the cache.
   template <class Source, class Target>
   void deal(const Source source, const Target target, bool streamed) const {
     parallel_for(threads_, [&](std::int64_t index) {
-      constexpr std::int64_t held = sizeof(R) == 4 ? 32 : 16;
-      R* const waiting = thread_memory<R, Scratch::buckets>(held * size());
+      const Range part = range_.part(index, threads_);
       const std::int64_t* const starts = &starts_[index * size()];
       std::vector<std::int64_t> ends(starts, starts + size());
-      const auto flush = [&](std::int64_t bucket, std::int64_t end) {
-        const std::int64_t begin = std::max((end - 1) & -held, starts[bucket]);
-        target.write(begin, waiting + bucket * held + begin % held, end - begin,
-                     streamed && end - begin == held);
-      };
-      const Digit<R> digit = digit_;
-      const Range part = range_.part(index, threads_);
       std::int64_t* const next = ends.data();
-      for (std::int64_t i = part.begin; i < part.end; ++i) {
-        const R record = source[i];
-        const std::int64_t bucket = digit(record.key);
-        const std::int64_t at = next[bucket]++;
-        waiting[bucket * held + (at & (held - 1))] = record;
-        if ((at & (held - 1)) == held - 1) [[unlikely]]
-          flush(bucket, at + 1);
+      if constexpr (std::is_same_v<Target, Records<R>>) {
+        if (!streamed) {
+          return digit_.template for_each<true>(source, part,
+                                                [=](std::int64_t i, std::int64_t bucket) {
+                                                  R* const place = target.first + next[bucket]++;
+                                                  *place = source[i];
+                                                  __builtin_prefetch(place + 64 / sizeof(R), 1);
+                                                });
+        }
       }
-      for (std::int64_t bucket = 0; bucket < size(); ++bucket) {
-        if (next[bucket] % held != 0) flush(bucket, next[bucket]);
-      }
-      finish_streaming();
+      deal_in_runs(source, part, target, starts, next, streamed);
     });
   }
 
  private:
+  /// Each bucket collects a few cache lines before they are written, so that the thousands of
+  /// places being written do not compete for the cache.
+  template <class Source, class Target>
+  void deal_in_runs(const Source source, Range part, const Target target,
+                    const std::int64_t* starts, std::int64_t* next, bool streamed) const {
+    constexpr std::int64_t held = sizeof(R) <= 8 ? 32 : 16;
+    R* const waiting = thread_memory<R, Scratch::buckets>(held * size());
+    const auto flush = [&](std::int64_t bucket, std::int64_t end) __attribute__((noinline)) {
+      const std::int64_t begin = std::max((end - 1) & -held, starts[bucket]);
+      const R* const run = waiting + bucket * held;
+      end - begin == held ? target.write(begin, run, held, streamed)
+                          : target.write(begin, run + begin % held, end - begin);
+    };
+    digit_.template for_each<true>(source, part, [=, &flush](std::int64_t i, std::int64_t bucket) {
+      const std::int64_t at = next[bucket]++;
+      waiting[bucket * held + (at & (held - 1))] = source[i];
+      if ((at & (held - 1)) == held - 1) [[unlikely]]
+        flush(bucket, at + 1);
+    });
+    for (std::int64_t bucket = 0; bucket < size(); ++bucket) {
+      if (next[bucket] % held != 0) flush(bucket, next[bucket]);
+    }
+    finish_streaming();
+  }
+
   Range range_;
   std::int64_t threads_;
   Digit<R> digit_;

@@ -6,8 +6,8 @@
 
 #include "cpu/line.hpp"
 #include "cpu/scratch.hpp"
+#include "cpu/sort_kernels.hpp"
 #include "cpu/streaming.hpp"
-#include "ops/sort_op.hpp"
 
 namespace heddle::cpu {
 
@@ -20,6 +20,11 @@ struct [[gnu::packed, gnu::aligned(4)]] Record {
   using Value = ValueBits;
   static constexpr bool floating = IsFloating;
   static constexpr bool has_value = !std::is_same_v<Value, NoValue>;
+
+  static const auto& kernels() {
+    using Float = std::conditional_t<sizeof(Key) == 4, float, double>;
+    return sort_kernels<std::conditional_t<floating, Float, Key>>();
+  }
 
   Key key;
   [[no_unique_address]] Value value;
@@ -38,6 +43,32 @@ struct Columns {
     }
   }
 
+  void read(std::int64_t at, R* records, std::int64_t count) const noexcept {
+    if constexpr (R::has_value) {
+      if (const auto* const from = keys.dense(); from && values.dense()) {
+        const auto* const carried = values.dense();
+        for (std::int64_t i = 0; i < count; ++i) {
+          records[i].key = from[at + i];
+          records[i].value = carried[at + i];
+        }
+        return;
+      }
+    }
+    const Columns own = *this;
+    for (std::int64_t i = 0; i < count; ++i) {
+      records[i].key = own.keys[at + i];
+      records[i].value = own[at + i].value;
+    }
+  }
+
+  [[gnu::always_inline]] void fetch(std::int64_t at, std::int64_t count,
+                                    bool with_values) const noexcept {
+    if (keys.dense()) prefetch(keys.dense() + at, count);
+    if constexpr (R::has_value) {
+      if (with_values && values.dense()) prefetch(values.dense() + at, count);
+    }
+  }
+
   void write(std::int64_t at, const R* records, std::int64_t count,
              bool streamed = false) const noexcept {
     if (keys.first)
@@ -52,7 +83,13 @@ struct Columns {
  private:
   template <class T, class Member>
   static void write_one(Line<T> line, std::int64_t count, bool streamed,
-                        const Member& member) noexcept {
+                        const Member& member_of) noexcept {
+    const auto member = [&](std::int64_t i) {
+      T value = member_of(i);
+      // GCC would gather these into vectors through the stack, which takes five times as long.
+      if constexpr (sizeof(R) == 12) asm("" : "+r"(value));
+      return value;
+    };
     T* const dense = line.dense();
     std::int64_t i = 0;
     if (constexpr std::int64_t run = 256 / sizeof(T); dense && streamed) {
@@ -78,6 +115,11 @@ struct Records {
   }
   R operator[](std::int64_t i) const noexcept { return first[i]; }
 
+  [[gnu::always_inline]] void fetch(std::int64_t at, std::int64_t count,
+                                    bool /*with_values*/) const noexcept {
+    prefetch(first + at, count);
+  }
+
   /// `streamed` is for whole cache lines only.
   void write(std::int64_t at, const R* records, std::int64_t count,
              bool streamed = false) const noexcept {
@@ -98,6 +140,14 @@ struct Range {
     return {begin + count() * index / parts, begin + count() * (index + 1) / parts};
   }
 };
+
+/// The keys of a range side by side: where they are, or else in `room`.
+template <class Source, class Key>
+const Key* keys_of(const Source source, Range range, Key* room) {
+  if (const Key* const dense = source.dense_keys()) return dense + range.begin;
+  for (std::int64_t i = 0; i < range.count(); ++i) room[i] = source.key(range.begin + i);
+  return room;
+}
 
 /// The bits of a rank from `first` up to `end`, outside which all ranks are alike.
 struct BitSpan {

@@ -14,8 +14,7 @@ template <class R, class Source>
 Survey<typename R::Key> survey(const Source source, Range range, const KeyOrder order,
                                std::int64_t threads) {
   using Key = typename R::Key;
-  using Float = std::conditional_t<sizeof(Key) == 4, float, double>;
-  const auto look_at = sort_kernels<std::conditional_t<R::floating, Float, Key>>().survey;
+  const auto look_at = R::kernels().survey;
   const auto are_alike = sort_kernels<Key>().are_alike;
   const auto look = [&](Range part) {
     constexpr std::int64_t longest = 2048;
@@ -25,9 +24,7 @@ Survey<typename R::Key> survey(const Source source, Range range, const KeyOrder 
     for (std::int64_t at = std::max(part.begin - 1, range.begin), stretch = 32; at + 1 < part.end;
          at += stretch, stretch = std::min(4 * stretch, longest)) {
       const std::int64_t count = std::min(stretch + 1, part.end - at);
-      const Key* const dense = source.dense_keys();
-      for (std::int64_t i = 0; !dense && i < count; ++i) gathered[i] = source.key(at + i);
-      const Key* const keys = dense ? dense + at : gathered;
+      const Key* const keys = keys_of(source, {at, at + count}, gathered);
       const bool alike = found.varying == 0 && are_alike(keys, count);
       found.join(alike ? Survey<Key>{.ties = true} : look_at(keys, count, order));
       const auto counted = static_cast<Key>(order.counted);

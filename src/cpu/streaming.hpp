@@ -1,4 +1,4 @@
-// Writing memory that will not be read soon.
+// Moving memory into the cache early, and past it.
 #pragma once
 
 #include <algorithm>
@@ -11,6 +11,11 @@
 #endif
 
 namespace heddle::cpu {
+
+template <class T>
+[[gnu::always_inline]] inline void prefetch(const T* first, std::int64_t count) noexcept {
+  for (std::int64_t i = 0; i < count; i += 64 / sizeof(T)) __builtin_prefetch(first + i);
+}
 
 /// Copies whole cache lines past the cache, which spares reading their old contents first.
 inline void stream_lines(const void* from, void* to, std::int64_t bytes) noexcept {

@@ -1,7 +1,7 @@
 // The seeded tables of products and vector ops on every device, engine and instruction set.
 #include <gmock/gmock.h>
-#include <hwy/targets.h>
 
+#include "support/instruction_sets.hpp"
 #include "support/numeric_cases.hpp"
 
 namespace heddle::test {
@@ -63,16 +63,12 @@ INSTANTIATE_TEST_SUITE_P(, LinearConformance, testing::ValuesIn(device_ids()), d
 TEST(InstructionSets, EachConformsInLinearAlgebra) {
   const Device cpu{"cpu"};
   Queue queue{cpu};
-  for (std::int64_t targets = hwy::SupportedTargets(); targets != 0; targets &= targets - 1) {
-    hwy::SetSupportedTargetsForTest(targets & -targets);
+  with_each_instruction_set([&] {
     for (int index = 4000; index < 4000 + scaled(200); ++index) {
-      EXPECT_TRUE(product_conforms(index, {.side = index % 10 == 0 ? 300 : 80}, queue, cpu))
-          << hwy::TargetName(targets & -targets);
-      EXPECT_TRUE(vector_ops_conform(index, 5000, queue, cpu))
-          << hwy::TargetName(targets & -targets);
+      EXPECT_TRUE(product_conforms(index, {.side = index % 10 == 0 ? 300 : 80}, queue, cpu));
+      EXPECT_TRUE(vector_ops_conform(index, 5000, queue, cpu));
     }
-    hwy::SetSupportedTargetsForTest(0);
-  }
+  });
 }
 
 TEST(Reference, PassesItsOwnCheckInLinearAlgebra) {

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <limits>
 
+#include "support/instruction_sets.hpp"
 #include "support/numeric_cases.hpp"
 
 namespace heddle::test {
@@ -141,6 +142,14 @@ TEST_P(SortConformance, LongSorts) {
   Queue queue{device()};
   for (int index = 1000; index < 1000 + length(48, 4); ++index)
     expect_sort(index, is_emulated() ? 700 : 1700, queue);
+}
+
+TEST_P(SortConformance, SortsWithEachInstructionSet) {
+  if (device().id() != "cpu") GTEST_SKIP() << "only the CPU has them";
+  Queue queue{device()};
+  with_each_instruction_set([&] {
+    for (int index = 3000; index < 3000 + scaled(200); ++index) expect_sort(index, 150, queue);
+  });
 }
 
 TEST_P(SortConformance, SortsInTheLongestTiles) {

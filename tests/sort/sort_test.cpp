@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <limits>
 #include <numeric>
 
@@ -74,6 +75,38 @@ TEST_P(Sorting, CopesWithKeysThatCrowdAnywhere) {
     const auto checks =
         queue.verify([&] { argsort(queue, view(keys), view(order), {.descending = side == 0}); });
     EXPECT_TRUE(checks.at(0).passed()) << side;
+  }
+}
+
+TEST_P(Sorting, CopesWithAClumpOfAnySizeAmongEvenKeys) {
+  Queue queue{device()};
+  Dice dice{10};
+  const auto expect_sorted = [&]<class T>(T low, T high, int count, int clump) {
+    std::vector<T> keys(count), sorted(count);
+    for (int i = 0; i < count; ++i) {
+      const double place = i < clump ? 0.5 + dice.fraction() / 1e5 : 0.999 * dice.fraction();
+      keys[i] =
+          static_cast<T>(std::lerp(static_cast<double>(low), static_cast<double>(high), place));
+    }
+    keys.back() = low;
+    keys.end()[-2] = high;
+    sort(queue, view(keys), view(sorted), {.descending = clump % 2 == 1}).wait();
+    if (clump % 2 == 1) std::ranges::reverse(sorted);
+    std::ranges::sort(keys);
+    EXPECT_TRUE(sorted == keys) << count << " from " << low << " to " << high << ", " << clump;
+  };
+  for (int clump = 0; clump < 48; clump += is_emulated() ? 47 : 1) {
+    expect_sorted(0U, ~0U, 1000, clump);
+    expect_sorted(-700, 900, 2000, clump);
+    expect_sorted(INT64_MIN, INT64_MAX, 60, clump);
+    expect_sorted(-3e38F, 3e38F, 500, clump);
+    expect_sorted(0.0F, 1e-41F, 500, clump);
+    expect_sorted(-1.0, 3.0, 3000, clump);
+  }
+  if (is_emulated()) return;
+  for (const int count : {80'000, 160'000, 2'200'000}) {
+    expect_sorted(INT32_MIN, INT32_MAX, count, 21);
+    expect_sorted(0.0, 1.0, count, 20);
   }
 }
 

@@ -1,6 +1,4 @@
-#include "cpu/sort_by_vqsort.hpp"
-
-#include <hwy/contrib/sort/vqsort.h>
+#include "cpu/sort_numbers.hpp"
 
 #include <array>
 #include <atomic>
@@ -14,25 +12,25 @@ namespace heddle::cpu {
 namespace {
 
 template <class T>
-void vqsort(T* keys, std::int64_t count, bool descending) {
-  const auto& sorter = per_thread<hwy::Sorter>();
-  descending ? sorter(keys, count, hwy::SortDescending{})
-             : sorter(keys, count, hwy::SortAscending{});
-}
-
-template <class T>
-bool sort_alone(const T* keys, T* sorted, std::int64_t count, bool descending) {
-  if (sort_kernels<T>().holds_special(keys, count)) return false;
+void sort_alone(const T* keys, T* sorted, std::int64_t count, bool descending,
+                bool streamed = false) {
+  const SortKernels<T>& kernels = sort_kernels<T>();
+  if (T* const made = count <= most_for_bins ? kernels.sort_by_bins(keys, count) : nullptr) {
+    if (descending) kernels.swap_mirrored(made, made + count, count / 2);
+    if (!streamed) return void(std::copy_n(made, count, sorted));
+    stream_bytes(reinterpret_cast<std::byte*>(made), reinterpret_cast<std::byte*>(sorted),
+                 count * sizeof(T));
+    return finish_streaming();
+  }
   if (keys != sorted) std::copy_n(keys, count, sorted);
   vqsort(sorted, count, descending);
-  return true;
 }
 
 /// Partitions `range` of the keys into `sorted`, and gives where the second side begins.
 template <class T>
 std::int64_t partition(const T* keys, T* sorted, Range range, T limit, bool descending,
                        std::int64_t threads) {
-  std::array<std::int64_t, most_vqsort_threads> fronts{};
+  std::array<std::int64_t, most_number_threads> fronts{};
   parallel_for(threads, [&](std::int64_t index) {
     const os::IeeeScope ieee;
     const Range own = range.part(index, threads);
@@ -53,20 +51,15 @@ std::int64_t partition(const T* keys, T* sorted, Range range, T limit, bool desc
 }
 
 template <class T>
-bool sort_together(const T* keys, T* sorted, std::int64_t count, bool descending,
+void sort_together(const T* keys, T* sorted, std::int64_t count, bool descending,
                    std::int64_t threads) {
   std::array<T, 1024> sample;
   const std::int64_t taken = std::min(count / 64, std::ssize(sample));
   // Irregular steps, so that no period in the keys can mislead them.
   for (std::int64_t i = 0; i < taken; ++i) sample[i] = keys[count / taken * i + i * i % 61];
-  std::atomic<bool> special = !sort_alone(sample.data(), sample.data(), taken, descending);
-  parallel_for(std::is_floating_point_v<T> ? threads : 0, [&](std::int64_t index) {
-    const Range own = Range{0, count}.part(index, threads);
-    if (sort_kernels<T>().holds_special(keys + own.begin, own.count())) special = true;
-  });
-  if (special) return false;
+  sort_alone(sample.data(), sample.data(), taken, descending);
 
-  std::array<std::int64_t, most_vqsort_threads + 1> starts{};
+  std::array<std::int64_t, most_number_threads + 1> starts{};
   starts[threads] = count;
   for (std::int64_t i = 1; i < threads; ++i, keys = sorted) {
     starts[i] = partition(keys, sorted, {starts[i - 1], count}, sample[taken * i / threads],
@@ -74,22 +67,34 @@ bool sort_together(const T* keys, T* sorted, std::int64_t count, bool descending
   }
   parallel_for(threads, [&](std::int64_t index) {
     const os::IeeeScope ieee;
-    vqsort(sorted + starts[index], starts[index + 1] - starts[index], descending);
+    T* const own = sorted + starts[index];
+    sort_alone(own, own, starts[index + 1] - starts[index], descending);
   });
-  return true;
+}
+
+template <class T>
+bool holds_special(const T* keys, std::int64_t count, std::int64_t threads) {
+  std::atomic<bool> special = false;
+  parallel_for(std::is_floating_point_v<T> ? threads : 0, [&](std::int64_t index) {
+    const Range own = Range{0, count}.part(index, threads);
+    if (sort_kernels<T>().holds_special(keys + own.begin, own.count())) special = true;
+  });
+  return special;
 }
 
 }  // namespace
 
-bool sort_by_vqsort(const void* keys, void* sorted, DType dtype, std::int64_t count,
-                    bool descending, std::int64_t threads) {
+bool sort_numbers(const void* keys, void* sorted, DType dtype, std::int64_t count, bool descending,
+                  std::int64_t threads, bool streamed) {
   const os::IeeeScope ieee;
   return visit_real(dtype, [&]<class T>(T) {
     if constexpr (sizeof(T) >= 4) {
       const T* const from = static_cast<const T*>(keys);
       T* const to = static_cast<T*>(sorted);
-      return threads == 1 ? sort_alone(from, to, count, descending)
-                          : sort_together(from, to, count, descending, threads);
+      if (holds_special(from, count, threads)) return false;
+      threads == 1 ? sort_alone(from, to, count, descending, streamed)
+                   : sort_together(from, to, count, descending, threads);
+      return true;
     } else {
       return false;
     }
