@@ -1,6 +1,7 @@
 find_package(hwy REQUIRED)
 
-set(kernels gemm_kernels.cpp row_kernels.cpp sort_kernels.cpp vector_kernels.cpp)
+set(kernels gemm_kernels.cpp row_kernels.cpp scan_kernels.cpp sort_kernels.cpp
+  vector_kernels.cpp)
 heddle_layer(cpu
   SOURCES backend.cpp box.cpp cblas.cpp filter.cpp gemm.cpp scan.cpp search.cpp sort.cpp
     sort_numbers.cpp tile.cpp tile_layout.cpp tile_pixels.cpp vector.cpp ${kernels}

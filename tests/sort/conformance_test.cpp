@@ -144,11 +144,14 @@ TEST_P(SortConformance, LongSorts) {
     expect_sort(index, is_emulated() ? 700 : 1700, queue);
 }
 
-TEST_P(SortConformance, SortsWithEachInstructionSet) {
+TEST_P(SortConformance, WithEachInstructionSet) {
   if (device().id() != "cpu") GTEST_SKIP() << "only the CPU has them";
   Queue queue{device()};
   with_each_instruction_set([&] {
-    for (int index = 3000; index < 3000 + scaled(200); ++index) expect_sort(index, 150, queue);
+    for (int index = 3000; index < 3000 + scaled(200); ++index) {
+      expect_sort(index, 150, queue);
+      expect_scan(index, 150, queue);
+    }
   });
 }
 
