@@ -83,11 +83,11 @@ class Blocks {
   /// on them is spread evenly, which narrow blocks see to.
   void let_b_stream(const Product<T>& p) {
     const bool one_sweep = p.m <= kernels_.tile_rows;
-    fetches_b_ = cold_ && !one_sweep;
+    fetches_b_ = cold_;
     // Rows at such a distance share their cache sets, and would not last from one sweep to the
     // next.
     packs_b_ = !one_sweep && p.b.row_step * bytes % 2048 == 0;
-    depth_ = even_part(p.k, packs_b_ ? 64 : (one_sweep && cold_ ? 8 : 32));
+    depth_ = even_part(p.k, packs_b_ ? 64 : 32);
     stripe_ = even_part(p.n, (8 << 10) / bytes, kernels_.tile_columns);
     width_ = fetches_b_ || packs_b_ ? 512 / bytes : stripe_;
   }
