@@ -94,6 +94,14 @@ ConstView without_repeats(const ConstView& view) {
   return distinct;
 }
 
+std::int64_t distinct_bytes(const ConstView& view) noexcept {
+  std::int64_t bytes = size_of(view.dtype());
+  for (std::size_t axis = 0; axis < view.shape().rank(); ++axis)
+    bytes *= view.strides()[axis] == 0 ? std::min<std::int64_t>(view.shape()[axis], 1)
+                                       : view.shape()[axis];
+  return bytes;
+}
+
 ConstView repeated(const ConstView& view, const Shape& shape) {
   Strides strides = view.strides();
   for (std::size_t axis = 0; axis < shape.rank(); ++axis) {

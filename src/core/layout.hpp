@@ -30,6 +30,8 @@ bool is_spoilt_by(const ConstView& input, const ConstView& output) noexcept;
 
 /// With one index left on each axis of stride 0.
 ConstView without_repeats(const ConstView& view);
+/// The bytes of that.
+std::int64_t distinct_bytes(const ConstView& view) noexcept;
 
 /// The inverse of without_repeats.
 ConstView repeated(const ConstView& view, const Shape& shape);

@@ -125,11 +125,11 @@ std::int64_t cache_bytes(int level) {
 }
 
 void prefer_huge_pages(void* data, std::size_t bytes) noexcept {
-  constexpr std::size_t huge_page = 2 << 20;
-  if (std::align(huge_page, huge_page, data, bytes)) {
-    madvise(data, bytes / huge_page * huge_page, MADV_HUGEPAGE);
-  }
+  if (std::align(huge_page_bytes, huge_page_bytes, data, bytes))
+    madvise(data, bytes / huge_page_bytes * huge_page_bytes, MADV_HUGEPAGE);
 }
+
+void fault_in(void* page) noexcept { madvise(page, 1, MADV_POPULATE_WRITE); }
 
 void spin_hint() noexcept {
 #if defined(__x86_64__)

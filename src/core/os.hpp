@@ -40,8 +40,13 @@ std::int64_t physical_memory_bytes();
 /// The size of the level 2 or 3 cache, or a common one where the system does not say.
 std::int64_t cache_bytes(int level);
 
+inline constexpr std::int64_t huge_page_bytes = 2 << 20;
+
 /// A hint that saves most page faults on the first touch of a large allocation.
 void prefer_huge_pages(void* data, std::size_t bytes) noexcept;
+
+/// A hint to take now the fault that a write to this page would. Its contents stay as they are.
+void fault_in(void* page) noexcept;
 
 /// Tells the processor that this thread is polling.
 void spin_hint() noexcept;

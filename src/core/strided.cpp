@@ -7,6 +7,7 @@
 
 #include "core/arithmetic.hpp"
 #include "core/memory.hpp"
+#include "core/os.hpp"
 #include "core/parallel.hpp"
 
 namespace heddle {
@@ -127,6 +128,13 @@ void copy_on_host(const ConstView& source, const View& target) {
                  source.data() + first * source.strides()[axis], source.strides(),
                  target.data() + first * target.strides()[axis], target.strides());
   });
+}
+
+void fault_in_apart(const View& output) {
+  constexpr std::int64_t page = os::huge_page_bytes;
+  if (output.bytes() < 16 * page || !output.is_dense()) return;
+  std::byte* const first = output.data() + -reinterpret_cast<std::uintptr_t>(output.data()) % page;
+  parallel_for(output.bytes() / page - 1, [=](std::int64_t i) { os::fault_in(first + i * page); });
 }
 
 View dense_copy(const ConstView& source) {

@@ -29,6 +29,10 @@ void copy_strided(const Shape& shape, std::int64_t element_bytes, const std::byt
 /// Copies between host views of one shape and type that do not overlap, on all threads if it pays.
 void copy_on_host(const ConstView& source, const View& target);
 
+/// For an output that threads are about to write side by side. If it is fresh, they would all meet
+/// each huge page at once, and each clear one for it.
+void fault_in_apart(const View& output);
+
 /// A dense copy of a host view.
 View dense_copy(const ConstView& source);
 

@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "core/arithmetic.hpp"
+#include "core/strided.hpp"
 #include "cpu/line.hpp"
 #include "cpu/machine.hpp"
 #include "cpu/primitives.hpp"
@@ -52,6 +53,7 @@ void scan_as(const ScanOp& op) {
   // As long as the threads keep their turns, each knows its next piece.
   const ScanManner manner{op.inclusive, is_cold && targets && targets != sources,
                           is_cold && sources ? threads * piece : 0};
+  fault_in_apart(op.output);
   // Pieces are taken in order, so the one that a thread waits for is always under way.
   alignas(64) std::atomic<std::int64_t> taken{0};
   alignas(64) std::atomic<std::int64_t> summed{0};

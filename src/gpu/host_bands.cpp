@@ -153,6 +153,8 @@ void HostBands::run_bands(const BandJob& job, const Side& input, const Side& out
 void HostBands::run(const BandJob& job, Trace* trace) {
   const Side input = side_of(job.input, {0, job.input.shape()[0]}, false);
   const Side output = side_of(job.output, job.rows, true);
+  if (!output.whole && !output.page_locked)
+    fault_in_apart(job.output.slice(0, job.rows.first, job.rows.count));
   try {
     run_bands(job, input, output, trace);
     if (output.wrapped)

@@ -75,9 +75,7 @@ Op with_safe_inputs(Op op, const Stager& stager) {
 }
 
 std::int64_t host_bytes(const GemmOp& op) {
-  const auto of = [](const ConstView& view) {
-    return view.on_host() ? without_repeats(view).bytes() : 0;
-  };
+  const auto of = [](const ConstView& view) { return view.on_host() ? distinct_bytes(view) : 0; };
   return of(op.a) + of(op.b) + of(op.output);
 }
 

@@ -10,10 +10,7 @@
 namespace heddle::placement {
 namespace {
 
-double bytes_of(const ConstView& view) {
-  const bool repeats = std::ranges::count(view.strides(), 0) > 0;
-  return static_cast<double>(repeats ? without_repeats(view).bytes() : view.bytes());
-}
+double bytes_of(const ConstView& view) { return static_cast<double>(distinct_bytes(view)); }
 
 void describe(const FilterOp& op, Load& load) {
   const FilterPlan& plan = op.plan();

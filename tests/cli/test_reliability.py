@@ -106,7 +106,8 @@ def test_past_a_limit_the_refusal_is_quick_and_small(heddle, pipeline, name, con
     status, seconds, kibibytes = map(float, result.stdout.split())
     assert (status, cause in result.stderr) == (2, True), result.stderr
     assert seconds < 1
-    assert kibibytes < 200_000
+    # ASan adds an eighth of what is reserved, even if that is never touched.
+    assert kibibytes < (400_000 if "ASAN_OPTIONS" in os.environ else 200_000)
 
 
 def test_two_outputs_do_not_meet_through_a_link_to_an_absent_file(heddle):

@@ -40,17 +40,10 @@ bool blames_the_fork(const Work& work) try {
   return std::string_view{error.what()}.find("forked") != std::string_view::npos;
 }
 
-#ifdef __SANITIZE_ADDRESS__
-// What the parent's other threads held is lost to a child, and would be reported at its exit.
-constexpr bool reports_leaks = true;
-#else
-constexpr bool reports_leaks = false;
-#endif
-
 /// A child that hangs is ended by the alarm.
 template <class Check>
 void expect_in_forked_child(const Check& check, bool runs_exit_handlers = true) {
-  const auto leave = runs_exit_handlers && !reports_leaks ? std::exit : _exit;
+  const auto leave = runs_exit_handlers ? std::exit : _exit;
   GTEST_FLAG_SET(death_test_style, "fast");
   EXPECT_EXIT((alarm(60), leave(check() ? 0 : 1)), ExitedWithCode(0), "");
 }
