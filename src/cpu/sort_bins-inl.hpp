@@ -61,8 +61,14 @@ class Bins {
     const BinOf<T> bin_of{least, most, bins};
     if (!bin_of.exists()) return nullptr;
     const Bins table{bins, count};
-    table.fill(numbers, count, bin_of);
-    if (table.overflows(count)) return nullptr;
+    // Repeated numbers show early. By chance alone, a bin has about one by then.
+    const std::int64_t early = count / 8;
+    table.fill(numbers, early, bin_of);
+    if (table.load().fullest > 10) return nullptr;
+    table.fill(numbers + early, count - early, bin_of);
+    // A bin may have lost numbers, or the insertions may cost more than another sort.
+    const Load load = table.load();
+    if (load.fullest > most_rows || load.beyond_network > count / 16 + rows) return nullptr;
     T* end = table.sorted_;
     for (std::int64_t first = 0; first < bins; first += lanes) end = table.append(first, end);
     return table.sorted_;
@@ -124,15 +130,18 @@ class Bins {
     }
   }
 
-  /// Whether a bin has lost numbers, or the insertions would cost more than another sort.
-  [[nodiscard]] bool overflows(std::int64_t count) const {
+  struct Load {
     Count fullest = 0;
-    Count inserted = 0;
+    Count beyond_network = 0;
+  };
+
+  [[nodiscard]] Load load() const {
+    Load found;
     for (std::int64_t bin = 0; bin < pitch_; ++bin) {
-      fullest = std::max(fullest, counts_[bin]);
-      inserted += std::max<Count>(counts_[bin] - rows, 0);
+      found.fullest = std::max(found.fullest, counts_[bin]);
+      found.beyond_network += std::max<Count>(counts_[bin] - rows, 0);
     }
-    return fullest > most_rows || inserted > count / 16 + rows;
+    return found;
   }
 
   /// Batcher's odd-even merge sort.

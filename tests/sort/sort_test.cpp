@@ -84,7 +84,8 @@ TEST_P(Sorting, CopesWithAClumpOfAnySizeAmongEvenKeys) {
   const auto expect_sorted = [&]<class T>(T low, T high, int count, int clump) {
     std::vector<T> keys(count), sorted(count);
     for (int i = 0; i < count; ++i) {
-      const double place = i < clump ? 0.5 + dice.fraction() / 1e5 : 0.999 * dice.fraction();
+      const double place =
+          i >= count - 2 - clump ? 0.5 + dice.fraction() / 1e5 : 0.999 * dice.fraction();
       keys[i] =
           static_cast<T>(std::lerp(static_cast<double>(low), static_cast<double>(high), place));
     }
