@@ -124,9 +124,17 @@ std::int64_t cache_bytes(int level) {
   return level == 2 ? 512 << 10 : 16 << 20;
 }
 
-void prefer_huge_pages(void* data, std::size_t bytes) noexcept {
+static void advise_huge_pages(void* data, std::size_t bytes, int advice) noexcept {
   if (std::align(huge_page_bytes, huge_page_bytes, data, bytes))
-    madvise(data, bytes / huge_page_bytes * huge_page_bytes, MADV_HUGEPAGE);
+    madvise(data, bytes / huge_page_bytes * huge_page_bytes, advice);
+}
+
+void prefer_huge_pages(void* data, std::size_t bytes) noexcept {
+  advise_huge_pages(data, bytes, MADV_HUGEPAGE);
+}
+
+void offer_back(void* data, std::size_t bytes) noexcept {
+  advise_huge_pages(data, bytes, MADV_FREE);
 }
 
 void fault_in(void* page) noexcept { madvise(page, 1, MADV_POPULATE_WRITE); }

@@ -45,6 +45,10 @@ inline constexpr std::int64_t huge_page_bytes = 2 << 20;
 /// A hint that saves most page faults on the first touch of a large allocation.
 void prefer_huge_pages(void* data, std::size_t bytes) noexcept;
 
+/// Lets the system take these pages back whenever it is short of memory, after which they read as
+/// zeros. Until then they can be used again without a fault.
+void offer_back(void* data, std::size_t bytes) noexcept;
+
 /// A hint to take now the fault that a write to this page would. Its contents stay as they are.
 void fault_in(void* page) noexcept;
 

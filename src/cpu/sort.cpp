@@ -28,6 +28,9 @@ class Sort {
     const auto count = static_cast<double>(op_.count());
     sort(input_, {0, op_.count()},
          count < 12'000 ? 1 : threads_for((R::has_value ? 32 : 12) * count));
+    if (const std::int64_t bytes = op_.count() * sizeof(R);
+        scratch_.first && bytes > most_kept_bytes)
+      os::offer_back(scratch_.first, bytes);
   }
 
  private:
@@ -83,10 +86,7 @@ class Sort {
 
   /// All of it comes before the first write, so that running out leaves the input as it was.
   void claim_scratch() {
-    const std::int64_t bytes = op_.count() * sizeof(R);
-    if (bytes > most_kept_bytes) memory_ = allocate(DType::u8, {bytes});
-    scratch_.first = bytes > most_kept_bytes ? reinterpret_cast<R*>(memory_.data())
-                                             : thread_memory<R, Scratch::whole_array>(op_.count());
+    scratch_.first = thread_memory<R, Scratch::whole_array>(op_.count());
     second_ = output_;
     if (op_.sorted_keys) return;
     // Only what is touched takes memory, and evenly spread keys never come here.
@@ -217,7 +217,7 @@ class Sort {
   bool streamed_ = 2 * op_.count() * std::int64_t{sizeof(R)} > shared_cache_bytes() / 4;
   Columns<R> input_{}, output_{}, second_{};
   Records<R> scratch_{};
-  View memory_, spare_keys_;
+  View spare_keys_;
 };
 
 template <class Key, bool Floating>
