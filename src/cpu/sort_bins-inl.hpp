@@ -20,14 +20,16 @@ class BinOf {
  public:
   BinOf(T least, T most, std::int64_t bins) : least_(least) {
     if constexpr (hwy::IsFloat<T>()) {
-      factor_ = (static_cast<T>(bins) - T{0.5}) / (most - least);
+      // No overflow and no division by zero, which a numerical program may have made a trap.
+      const T half = most / 2 - least / 2;
+      if (half > 1e-30F && half < 1e30F) factor_ = (static_cast<T>(bins) - T{0.5}) / (most - least);
     } else {
       shift_ = std::max<int>(std::bit_width(distance(most)), 16) - 16;
       factor_ = (bins << fraction_bits) / ((distance(most) >> shift_) + 1);
     }
   }
 
-  [[nodiscard]] bool exists() const { return !hwy::IsFloat<T>() || std::isnormal(factor_); }
+  [[nodiscard]] bool exists() const { return factor_ != 0; }
 
   HWY_INLINE std::int32_t operator()(T number) const {
     if constexpr (hwy::IsFloat<T>()) {
@@ -47,7 +49,7 @@ class BinOf {
 
   T least_;
   int shift_ = 0;
-  std::conditional_t<hwy::IsFloat<T>(), T, std::uint32_t> factor_;
+  std::conditional_t<hwy::IsFloat<T>(), T, std::uint32_t> factor_ = 0;
 };
 
 template <class T>

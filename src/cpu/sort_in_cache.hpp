@@ -72,12 +72,12 @@ class CacheSort {
   }
 
   /// Sorts words that hold a record's highest bits and its index, unless digits would be quicker.
-  bool by_tags(R* records, R* spare, std::int64_t count) const {
+  bool by_tags(R* given, R* made, std::int64_t count) const {
     const int index_bits = log2_of(count - 1) + 1;
     const std::uint32_t index_mask = (1U << index_bits) - 1;
     auto* const tags = thread_memory<std::uint32_t, Scratch::tags>(count);
     const Key* const keys =
-        keys_of(Records<R>{records}, {0, count}, thread_memory<Key, Scratch::keys>(count));
+        keys_of(Records<R>{given}, {0, count}, thread_memory<Key, Scratch::keys>(count));
     const bool whole = R::kernels().tags(keys, count, order_, index_bits, tags);
     if (const std::uint32_t* const binned =
             sort_kernels<std::uint32_t>().sort_by_bins(tags, count)) {
@@ -87,10 +87,10 @@ class CacheSort {
     } else {
       return false;
     }
-    for (std::int64_t i = 0; i < count; ++i) spare[i] = records[tags[i] & index_mask];
+    for (std::int64_t i = 0; i < count; ++i) made[i] = given[tags[i] & index_mask];
     // A long run takes the memory of the first tags, which have been passed by then.
     if (!whole)
-      break_ties(spare, records, count, [=](std::int64_t i) { return tags[i] | index_mask; });
+      break_ties(made, given, count, [=](std::int64_t i) { return tags[i] | index_mask; });
     return true;
   }
 

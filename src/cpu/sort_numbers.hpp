@@ -19,8 +19,8 @@ void vqsort(T* keys, std::int64_t count, bool descending) {
              : sorter(keys, count, hwy::SortAscending{});
 }
 
-/// `sorted` may be `keys`. False, with nothing written, if the keys hold NaN,
-/// -0, or infinity, which Highway 1.0 swaps for its padding.
+/// By bins if they are evenly spread, else by vqsort. `sorted` may be `keys`. False, with nothing
+/// written, if the keys hold NaN, -0, or infinity, which Highway 1.0 swaps for its padding.
 bool sort_numbers(const void* keys, void* sorted, DType dtype, std::int64_t count, bool descending,
                   std::int64_t threads, bool streamed = false);
 

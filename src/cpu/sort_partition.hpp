@@ -44,12 +44,12 @@ class Partition {
       std::int64_t* const next = ends.data();
       if constexpr (std::is_same_v<Target, Records<R>>) {
         if (!streamed) {
-          return digit_.template for_each<true>(source, part,
-                                                [=](std::int64_t i, std::int64_t bucket) {
-                                                  R* const place = target.first + next[bucket]++;
-                                                  *place = source[i];
-                                                  __builtin_prefetch(place + 64 / sizeof(R), 1);
-                                                });
+          return digit_.template for_each<true>(
+              source, part, [=](std::int64_t i, std::int64_t bucket) {
+                R* const place = target.first + next[bucket]++;
+                *place = source[i];
+                __builtin_prefetch(reinterpret_cast<std::byte*>(place) + 64, 1);
+              });
         }
       }
       deal_in_runs(source, part, target, starts, next, streamed);

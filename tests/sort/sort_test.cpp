@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cfenv>
 #include <cmath>
 #include <limits>
 #include <numeric>
@@ -108,6 +109,17 @@ TEST_P(Sorting, CopesWithAClumpOfAnySizeAmongEvenKeys) {
   for (const int count : {80'000, 160'000, 2'200'000}) {
     expect_sorted(INT32_MIN, INT32_MAX, count, 21);
     expect_sorted(0.0, 1.0, count, 20);
+  }
+}
+
+TEST(SortingOnTheCpu, RaisesNoFloatingPointException) {
+  Queue queue{"cpu", {.blocking = true}};
+  for (const float size : {3e38F, 1e-38F, 1.0F}) {
+    std::vector<float> keys{size, -size, 0, size, -size, size / 2};
+    std::feclearexcept(FE_ALL_EXCEPT);
+    sort(queue, view(keys), view(keys));
+    EXPECT_EQ(std::fetestexcept(FE_DIVBYZERO | FE_INVALID | FE_OVERFLOW), 0) << size;
+    EXPECT_TRUE(std::ranges::is_sorted(keys));
   }
 }
 
