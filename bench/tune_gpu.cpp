@@ -174,7 +174,7 @@ int main(int count, char** arguments) try {
   fmt::print(
       "case,choice,microseconds,wide,threads,width,height,block_height,whole,shifted,run,passes\n");
   for (const Case& test : cases()) {
-    if (count > 4 && test.name.find(arguments[4]) == std::string::npos) continue;
+    if (count > 4 && !test.name.contains(arguments[4])) continue;
     tune(device, test, count > 2 ? std::stoi(arguments[2]) : 15, engine);
   }
 } catch (const std::exception& error) {

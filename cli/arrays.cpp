@@ -97,7 +97,7 @@ void ArrayJob::naming_inputs(const std::function<void()>& work) const try {
 } catch (const InputError& error) {
   std::vector<std::string> names;
   for (const auto& input : inputs_) {
-    if (std::ranges::count(names, input.string()) == 0) names.push_back(input.string());
+    if (!std::ranges::contains(names, input.string())) names.push_back(input.string());
   }
   fail_input("{}: {}", fmt::join(names, ", "), error.what());
 }

@@ -20,7 +20,7 @@ const Probe& probe_named(std::string_view name) {
       {"min", "dot"},    {"max", "dot"}, {"norm", "dot"}, {"sobel", "filter"}};
   std::vector<std::string_view> known;
   for (const Probe& probe : placement::probes()) {
-    if (probe.name == name || std::ranges::count(aliases, std::pair{name, probe.name}) > 0)
+    if (probe.name == name || std::ranges::contains(aliases, std::pair{name, probe.name}))
       return probe;
     known.push_back(probe.name);
   }

@@ -130,7 +130,7 @@ class Doctor {
     const bool is_wanted = listed.died || installed::has_nvidia_card();
     if (listed.failure.empty()) {
       note({"CUDA driver", "ok", "it has started"});
-    } else if (listed.failure.find("has no cuda plug-in") != std::string::npos) {
+    } else if (listed.failure.contains("has no cuda plug-in")) {
       note({"CUDA driver", is_wanted ? "warning" : "absent", listed.failure,
             "For an NVIDIA card, install the CUDA toolkit, 12 or later, and build Heddle again."});
     } else {
@@ -176,7 +176,7 @@ class Doctor {
       const std::string name = fs::path{library}.filename();
       const std::string stem = name.substr(0, name.find('.'));
       if (std::ranges::any_of(vendors, [&](auto& vendor) {
-            return vendor.library.find(stem) != std::string::npos;
+            return vendor.library.contains(stem);
           }))
         continue;
       const std::string path =
@@ -244,7 +244,7 @@ class Doctor {
 Status run(const DoctorOptions& options) {
   const std::vector<Finding> findings = Doctor{options}.examine();
   if (options.json) fmt::print("{}", to_json(findings));
-  return std::ranges::count(findings, "failed", &Finding::status) > 0 ? Status::device_failed
+  return std::ranges::contains(findings, "failed", &Finding::status) ? Status::device_failed
                                                                       : Status::done;
 }
 

@@ -23,7 +23,7 @@ Outcome& Outcome::operator+=(const Outcome& other) {
   devices.insert(other.devices.begin(), other.devices.end());
   seconds += other.seconds;
   compile_seconds += other.compile_seconds;
-  placements.insert(placements.end(), other.placements.begin(), other.placements.end());
+  placements.append_range(other.placements);
   if (other.verified) verified = verified.value_or(true) && *other.verified;
   return *this;
 }

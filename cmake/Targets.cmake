@@ -1,8 +1,9 @@
 # How Heddle's layers, plug-ins and programs are built.
 
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
@@ -17,8 +18,8 @@ set(CMAKE_INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
 
 # Contracting a * b + c would make the bits depend on the compiler.
 add_compile_options(-ffp-contract=off -Wall -Wextra -Wpedantic -Wshadow
-  $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>
-  $<$<BOOL:${HEDDLE_WARNINGS_AS_ERRORS}>:-Werror>)
+  $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${HEDDLE_WARNINGS_AS_ERRORS})
 
 if(HEDDLE_SANITIZE)
   add_compile_options(-fsanitize=${HEDDLE_SANITIZE} -fno-sanitize-recover=all)
@@ -31,6 +32,7 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
 endif()
 
 add_library(heddle SHARED)
+# The public headers keep to C++20, which is as far as nvcc goes.
 target_compile_features(heddle PUBLIC cxx_std_20)
 target_include_directories(heddle PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

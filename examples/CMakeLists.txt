@@ -2,6 +2,8 @@
 function(heddle_example name)
   add_executable(example_${name} ${name}.cpp)
   target_compile_options(example_${name} PRIVATE -O0)
+  # This shows that the public headers need no more.
+  set_target_properties(example_${name} PROPERTIES CXX_STANDARD 20)
   target_link_libraries(example_${name} PRIVATE heddle::heddle ${ARGN})
   add_test(NAME Examples.${name} COMMAND example_${name})
   set_tests_properties(Examples.${name} PROPERTIES

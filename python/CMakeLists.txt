@@ -8,7 +8,7 @@ if(NOT "${Python_EXECUTABLE}" STREQUAL "${HEDDLE_LAST_PYTHON}")
   set(HEDDLE_LAST_PYTHON "${Python_EXECUTABLE}" CACHE INTERNAL "")
 endif()
 
-find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)

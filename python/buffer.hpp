@@ -48,7 +48,7 @@ class Buffer {
     const auto from = [](DType first, int steps) {
       return static_cast<DType>(static_cast<int>(first) + steps);
     };
-    if (format.find('Z') != format.npos) return from(DType::c64, doublings - 3);
+    if (format.contains('Z')) return from(DType::c64, doublings - 3);
     if (format.ends_with('f') || format.ends_with('d')) return from(DType::f32, doublings - 2);
     return from(format.back() >= 'a' ? DType::i8 : DType::u8, doublings);
   }

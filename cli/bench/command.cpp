@@ -63,8 +63,8 @@ class Session {
   Report run() {
     std::vector<Case> cases;
     for (const std::string_view suite : suite_names) {
-      if (options_.suites.empty() || std::ranges::count(options_.suites, suite) > 0)
-        std::ranges::move(cases_of(suite, options_.quick), std::back_inserter(cases));
+      if (options_.suites.empty() || std::ranges::contains(options_.suites, suite))
+        cases.append_range(cases_of(suite, options_.quick));
     }
     for (const Device& device : chosen_devices())
       report_.devices.push_back({device.id(), device.name(), measure_roof(device)});
@@ -101,11 +101,11 @@ class Session {
       if (!is_link || device.id != "cpu") ids.push_back(device.id);
       const DeviceInfo& info = Device{device.id}.info();
       if (info.kind == "cpu" || info.hardware.empty() ||
-          std::ranges::count(cards, info.hardware) == 0)
+          !std::ranges::contains(cards, info.hardware))
         distinct.push_back(device.id);
       cards.push_back(info.hardware);
     }
-    if (timed.plain) ids.insert(ids.end(), technology_names.begin(), technology_names.end());
+    if (timed.plain) ids.append_range(technology_names);
     if (timed.method == Method::shared_locked && card_.empty()) return {};
     if (timed.method != Method::shared && timed.method != Method::shared_locked) return ids;
     if (distinct.size() > 1) ids.push_back(fmt::format("{}", fmt::join(distinct, ",")));
@@ -174,7 +174,7 @@ class Session {
 Status run(const BenchOptions& options) {
   using namespace bench;
   for (const std::string& suite : options.suites) {
-    if (std::ranges::count(suite_names, suite) == 0)
+    if (!std::ranges::contains(suite_names, suite))
       fail_input("unknown suite '{}': use {}", suite, fmt::join(suite_names, ", "));
   }
   if (options.html) {
@@ -190,7 +190,7 @@ Status run(const BenchOptions& options) {
   Report report = options.stored ? read_report(*options.stored) : Session{options, baseline}.run();
   if (options.stored && !options.suites.empty())
     std::erase_if(report.rows, [&](const Row& row) {
-      return std::ranges::count(options.suites, row.suite) == 0;
+      return !std::ranges::contains(options.suites, row.suite);
     });
   if (baseline) {
     report.changes.emplace();
@@ -211,8 +211,8 @@ Status run(const BenchOptions& options) {
   if (baseline && report.changes->empty())
     fail_input("{}: has none of these results to compare", options.baseline->string());
   const bool is_slower =
-      baseline && std::ranges::count(*report.changes, true, &Change::is_slower) > 0;
-  return is_slower || std::ranges::count(report.rows, "wrong", &Row::status) > 0
+      baseline && std::ranges::contains(*report.changes, true, &Change::is_slower);
+  return is_slower || std::ranges::contains(report.rows, "wrong", &Row::status)
              ? Status::results_differ
              : Status::done;
 }

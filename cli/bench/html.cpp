@@ -127,7 +127,7 @@ class Page {
   }
 
   std::size_t colour_of(const std::string& device) {
-    if (std::ranges::count(coloured_, device) == 0) coloured_.push_back(device);
+    if (!std::ranges::contains(coloured_, device)) coloured_.push_back(device);
     const auto index =
         static_cast<std::size_t>(std::ranges::find(coloured_, device) - coloured_.begin());
     // The devices keep their own, however many other contenders there are.
@@ -197,7 +197,7 @@ class Page {
         all.push_back({is_kernel ? Style::dashed : Style::solid, colour_of(device),
                        points_of(own, time, is_kernel ? "kernel" : "round trip")});
         auto crossing = crossover(points_of(on_cpu, time, ""), all.back().points);
-        if (!crossing || std::ranges::count(report_.devices, device, &MeasuredDevice::id) == 0)
+        if (!crossing || !std::ranges::contains(report_.devices, device, &MeasuredDevice::id))
           continue;
         crossing->label =
             fmt::format("{} leads from {} {}", device, short_number(std::round(crossing->x)),

@@ -67,7 +67,7 @@ std::string draw(const Series& series, const Scale& x, const Scale& y) {
 std::string escaped(std::string_view text) {
   std::string safe;
   for (const char c : text) {
-    const bool is_markup = std::string_view{"&<>\"'"}.find(c) != std::string_view::npos;
+    const bool is_markup = std::string_view{"&<>\"'"}.contains(c);
     safe += is_markup ? fmt::format("&#{};", static_cast<int>(c)) : std::string(1, c);
   }
   return safe;

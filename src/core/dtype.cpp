@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "core/fail.hpp"
 
@@ -11,7 +12,7 @@ constexpr std::array<std::string_view, 12> names{"u8",  "u16", "u32", "u64", "i8
                                                  "i32", "i64", "f32", "f64", "c64", "c128"};
 }
 
-std::string_view name_of(DType dtype) noexcept { return names[static_cast<std::size_t>(dtype)]; }
+std::string_view name_of(DType dtype) noexcept { return names[std::to_underlying(dtype)]; }
 
 void detail::refuse_complex(DType dtype) {
   fail_input("the elements must be real numbers, not {}", name_of(dtype));

@@ -42,7 +42,7 @@ std::vector<OpenclVendor> opencl_vendors() {
     const bool in_usual = !chosen.has_parent_path() && is_there(usual / chosen);
     const fs::path file = in_usual ? usual / chosen : chosen;
     vendors.push_back({file, first_line(file)});
-  } else if (chosen.filename().string().find(".so") != std::string::npos) {
+  } else if (chosen.filename().string().contains(".so")) {
     vendors.push_back({{}, chosen});
   }
   for (const fs::path& file : entries_of(chosen)) {

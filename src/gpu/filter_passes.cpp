@@ -103,7 +103,7 @@ class Grouper {
 
   void go(const Way& way) {
     groups_.pop_back();
-    groups_.insert(groups_.end(), way.begin(), way.end());
+    groups_.append_range(way);
   }
 
   Format output_;

@@ -38,7 +38,7 @@ const driver::Kernel& KernelCache::get(const std::string& source, Trace* trace) 
 const KernelCache::Loaded& KernelCache::get(const std::string& source, const std::string& name,
                                             bool fuses) {
   // The key would not show a change in an included file.
-  const bool stores = source.find("include") == std::string::npos;
+  const bool stores = !source.contains("include");
   return find(
       fmt::format("{} {} {}\n{}", name.size(), name, fuses, source), stores,
       [&] { return pack(context_.compile(source, name, fuses)); },

@@ -56,7 +56,7 @@ std::optional<Argument> converted(const Argument& given, DType wanted) {
 }  // namespace
 
 Parameter::Parameter(std::string_view type, driver::Dialect dialect)
-    : type_(type.substr(type.find_first_not_of(' '))), is_array_(type.find('*') != type.npos) {
+    : type_(type.substr(type.find_first_not_of(' '))), is_array_(type.contains('*')) {
   std::istringstream words{type_.substr(0, type_.find('*'))};
   std::string name;
   for (std::string word; words >> word;) {

@@ -60,7 +60,7 @@ std::vector<float> weights_of(const FilterPlan& plan) {
   };
   add(plan.before);
   for (const Stencil& stencil : plan.stencils) {
-    weights.insert(weights.end(), stencil.weights.begin(), stencil.weights.end());
+    weights.append_range(stencil.weights);
     add(stencil.after);
   }
   return weights;

@@ -45,10 +45,10 @@ void run_resident(Backend& backend, const Launcher& launcher, Op& op,
     run();
   } catch (...) {
     // The caller may free its memory once it has seen the error.
-    if (std::ranges::count(lent, true) > 0) stream.finish();
+    if (std::ranges::contains(lent, true)) stream.finish();
     throw;
   }
-  if (std::ranges::count(lent, true) > 0) stream.finish();
+  if (std::ranges::contains(lent, true)) stream.finish();
   for (std::size_t i = 0; i < outputs; ++i) {
     if (host[i].bytes() > 0)
       lent[i] ? stream.publish(buffer_of(*views[i]), host[i].bytes())

@@ -96,7 +96,7 @@ const std::vector<Format>& formats() {
 [[noreturn]] void fail_unknown(bool for_writing) {
   std::vector<std::string_view> known;
   for (const Format& format : formats()) {
-    known.insert(known.end(), format.extensions.begin(), format.extensions.end());
+    known.append_range(format.extensions);
   }
   if (for_writing) std::erase(known, ".bmp");
   fail_input("unknown format; the name must end in one of {}", fmt::join(known, " "));

@@ -89,7 +89,7 @@ class Entry {
   [[nodiscard]] Cell at(std::size_t column) const { return {line_, column, cells_[column]}; }
 
   [[nodiscard]] double real(std::size_t column) const {
-    if (cells_[column].find(',') != std::string_view::npos)
+    if (cells_[column].contains(','))
       at(column).fail("has a comma; the format takes decimal points only");
     if (const auto number = parse_number(cells_[column])) return *number;
     // Fortran writes 1.5D+02.

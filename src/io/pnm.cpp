@@ -104,7 +104,7 @@ void read_floats(Scanner& in, const View& pixels) {
 
 View read_image(Scanner& in, PixelBudget& budget) {
   const auto is_one_of = [kind = in.take(1) == "P" ? in.take(1)[0] : '?'](std::string_view kinds) {
-    return kinds.find(kind) != kinds.npos;
+    return kinds.contains(kind);
   };
   if (!is_one_of("123456Ff")) fail_input("there is more data than the header accounts for");
   const std::int64_t width = in.number<std::int64_t>();

@@ -14,7 +14,6 @@ using Cells = std::vector<std::string_view>;
 
 constexpr std::string_view digits = "0123456789";
 
-bool has(std::string_view text, char c) { return text.find(c) != text.npos; }
 bool is_number(std::string_view cell) { return parse_number(cell).has_value(); }
 bool is_digits(std::string_view text) { return text.find_first_not_of(digits) == text.npos; }
 
@@ -60,10 +59,10 @@ char find_separator(std::span<const Line> lines) {
     std::int64_t numbers = 0;
     for (const Line& line : lines.last(std::min<std::size_t>(lines.size(), 8))) {
       // Splitting at runs of tabs instead would close up the gaps of missing values.
-      if (separator != ',' && !has(line.text, separator)) continue;
+      if (separator != ',' && !line.text.contains(separator)) continue;
       if (separator == ' ' && has_inner_gap(line)) continue;
       const Cells cells = cells_of(line, separator);
-      if (separator != ',' && cells.size() == 1 && has(line.text, ',')) continue;
+      if (separator != ',' && cells.size() == 1 && line.text.contains(',')) continue;
       const std::size_t found = std::ranges::count_if(cells, is_number);
       // A line that splits cleanly counts for more: "1,5;2,5" has two numbers at its commas too.
       numbers += found + leading_gaps(cells) == cells.size() ? 2 * found : found;
@@ -87,7 +86,7 @@ class NumberReader {
     const std::optional<double> value = parse_number(cell.text);
     if (!value) cell.fail("is not a number; write nan for a missing value");
     if (std::abs(*value) >= 0x1p53) require_exact(cell, *value);
-    has_point_ = has_point_ || has(cell.text, '.');
+    has_point_ = has_point_ || cell.text.contains('.');
     if (const std::size_t comma = cell.text.find(','); comma != cell.text.npos) {
       if (!first_comma_) first_comma_ = cell;
       const bool may_group = cell.text.size() == comma + 4 && std::abs(*value) >= 1 &&
@@ -158,7 +157,7 @@ std::vector<Picture> decode(const View& file) {
   Cells cells = cells_of(rows.front(), separator);
   const std::size_t columns = cells.size();
   if (rows.size() == 1 && separator == ';' &&
-      std::ranges::all_of(cells, [](auto cell) { return has(cell, ','); })) {
+      std::ranges::all_of(cells, [](auto cell) { return cell.contains(','); })) {
     fail_input("line {} may be one row or several; use decimal points and a line for each row",
                rows.front().number);
   }

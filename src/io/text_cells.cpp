@@ -77,7 +77,7 @@ std::string_view decode_text(std::string_view bytes, std::string& storage) {
       fail_input("it is not valid UTF-16; save it as UTF-8");
     }
   }
-  if (bytes.find('\0') != bytes.npos) fail_input("it is not text; save it as CSV in UTF-8");
+  if (bytes.contains('\0')) fail_input("it is not text; save it as CSV in UTF-8");
   while (bytes.starts_with(byte_order_mark)) bytes.remove_prefix(byte_order_mark.size());
   return bytes;
 }

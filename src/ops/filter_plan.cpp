@@ -136,13 +136,13 @@ class Planner {
   Stencil& add_dense(const Kernel& kernel, Border border) {
     Stencil& stencil =
         add_stencil(Stencil::Kind::dense, kernel.width, kernel.height, kernel.weights, border);
-    stencil.skips_zeros = std::ranges::count(kernel.weights, 0.0F) > 0;
+    stencil.skips_zeros = std::ranges::contains(kernel.weights, 0.0F);
     return stencil;
   }
 
   Stencil& add_separable(const std::vector<float>& x, const std::vector<float>& y, Border border) {
     std::vector<float> weights = x;
-    weights.insert(weights.end(), y.begin(), y.end());
+    weights.append_range(y);
     return add_stencil(Stencil::Kind::separable, std::ssize(x), std::ssize(y), std::move(weights),
                        border);
   }
@@ -198,7 +198,7 @@ Halo total_halo(std::span<const Stencil> stencils) noexcept {
 }
 
 int channels_after(std::span<const PointStep> steps, int channels) noexcept {
-  return std::ranges::count(steps, PointStep::Kind::mix, &PointStep::kind) > 0 ? 1 : channels;
+  return std::ranges::contains(steps, PointStep::Kind::mix, &PointStep::kind) ? 1 : channels;
 }
 
 }  // namespace heddle

@@ -61,7 +61,7 @@ void evaluate(Stages stages, std::int64_t halo, const ConstView& input, const Co
   if (shape.size() == 0) return;
   const os::IeeeScope ieee;
   std::vector<Step> steps;
-  for (const auto& stage : stages) std::ranges::move(steps_of(*stage), std::back_inserter(steps));
+  for (const auto& stage : stages) steps.append_range(steps_of(*stage));
 
   const std::int64_t band = std::max<std::int64_t>(128, 8 * halo);
   for (std::int64_t first = 0; first < shape[0]; first += band) {

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+#include <utility>
 
 #include "heddle/device.hpp"
 #include "placement/load.hpp"
@@ -45,11 +46,8 @@ struct DeviceProfile {
   std::map<std::uint64_t, double> learnt;
 
   [[nodiscard]] bool is_cpu() const noexcept { return info.id == "cpu"; }
-  [[nodiscard]] Curve& operator[](Task task) noexcept {
-    return curves[static_cast<std::size_t>(task)];
-  }
-  [[nodiscard]] const Curve& operator[](Task task) const noexcept {
-    return curves[static_cast<std::size_t>(task)];
+  [[nodiscard]] auto& operator[](this auto& self, Task task) noexcept {
+    return self.curves[std::to_underlying(task)];
   }
 
   [[nodiscard]] double kernel_seconds(const Load& load) const noexcept;

@@ -90,7 +90,7 @@ Advisor::Decision Advisor::decide(const Op& op, const Policy& policy) {
     if (!on_host && i > 0) candidate.correction = 1;
     if (policy.mode == Mode::listed && !seat.is_absent)
       candidate.excluded =
-          std::ranges::count(policy.listed, seat.backend()) > 0 ? "" : "it was not asked for";
+          std::ranges::contains(policy.listed, seat.backend()) ? "" : "it was not asked for";
     if (!roams) continue;
     for_each_move(op, seat.backend(), [&](const detail::Backend& from, double bytes) {
       if (const Seat& holder = roster_.seat_of(from); holder.gpu)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "core/fail.hpp"
 
@@ -91,7 +92,7 @@ std::shared_ptr<driver::Marker> Call::marker_if_started() noexcept {
 
 std::string_view name_of(Phase phase) noexcept {
   constexpr std::array names{"compile", "upload", "kernel", "download"};
-  return names[static_cast<std::size_t>(phase)];
+  return names[std::to_underlying(phase)];
 }
 
 void Event::wait() const {

@@ -41,7 +41,7 @@ bool Dispatcher::is_quick(const Op& op) {
 }
 
 void Dispatcher::note_worker(detail::Backend& backend) {
-  if (std::ranges::count(workers_, Device{backend}) == 0) workers_.emplace_back(backend);
+  if (!std::ranges::contains(workers_, Device{backend})) workers_.emplace_back(backend);
 }
 
 std::vector<Device> Dispatcher::take_workers() {

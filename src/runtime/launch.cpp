@@ -87,7 +87,7 @@ std::vector<StandIn> replace_unfit_arrays(KernelOp& op, gpu::Backend& backend) {
 
 Program::Program(std::string source, Dialect dialect, std::string name)
     : state_(new detail::ProgramState{std::move(source), dialect, std::move(name)}) {
-  if (state_->source.find('\0') != std::string::npos)
+  if (state_->source.contains('\0'))
     fail_input("{}: it holds a zero byte; save it as UTF-8, not UTF-16", state_->name);
   if (state_->source.starts_with("\xef\xbb\xbf")) state_->source.erase(0, 3);
 }

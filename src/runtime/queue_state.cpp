@@ -57,7 +57,7 @@ Backend* QueueState::required_device(const Op& op) const {
     }
   };
   const std::vector<Backend*>& listed = policy_.listed;
-  if (!listed.empty() && std::ranges::count(listed, holder) == 0) {
+  if (!listed.empty() && !std::ranges::contains(listed, holder)) {
     for (const Backend* backend : listed) require_fit(*backend);
     return pinned();
   }

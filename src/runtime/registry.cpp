@@ -86,7 +86,7 @@ detail::Backend& find_gpu(std::string_view id, const std::vector<Platform>& cand
   std::vector<Device> present;
   std::vector<std::string> problems;
   for (const Platform& platform : candidates) {
-    present.insert(present.end(), platform.devices.begin(), platform.devices.end());
+    present.append_range(platform.devices);
     if (!platform.problem.empty()) problems.push_back(platform.problem);
   }
   if (index < present.size()) return present[index].backend();
@@ -102,7 +102,7 @@ detail::Backend& find_backend(std::string_view id) {
   std::size_t index = 0;
   const auto [end, failure] = std::from_chars(number.data(), number.data() + number.size(), index);
   if (failure == std::errc{} && end == number.data() + number.size()) {
-    if (std::ranges::count(gpu_apis, api) > 0) return find_gpu(id, platforms(api), index);
+    if (std::ranges::contains(gpu_apis, api)) return find_gpu(id, platforms(api), index);
   }
   fail_input(
       "unknown device '{}': use cpu, cuda[:N], opencl[:N] or reference; a queue also takes auto, "
@@ -138,14 +138,14 @@ std::vector<Platform> platforms() {
   std::vector<Platform> all{
       {"host", "Host", std::string{version()}, "", {Device{"cpu"}, Device{"reference"}}}};
   for (const std::string_view api : gpu_apis)
-    std::ranges::copy(platforms(api), std::back_inserter(all));
+    all.append_range(platforms(api));
   return all;
 }
 
 std::vector<Device> devices() {
   std::vector<Device> all;
   for (const Platform& platform : platforms()) {
-    std::ranges::copy(platform.devices, std::back_inserter(all));
+    all.append_range(platform.devices);
   }
   std::stable_partition(all.begin(), all.end(),
                         [](const Device& device) { return device.id() != "reference"; });
@@ -159,7 +159,7 @@ std::vector<Device> devices_named(std::string_view list) {
     end = std::min(list.find(',', first), list.size());
     const std::size_t start = std::min(list.find_first_not_of(' ', first), end);
     const Device device{list.substr(start, end - start)};
-    if (std::ranges::count(named, device) > 0)
+    if (std::ranges::contains(named, device))
       fail_input("the list '{}' names {} twice", list, device.id());
     named.push_back(device);
   }

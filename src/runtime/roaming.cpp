@@ -71,7 +71,7 @@ void for_each_move(const Op& op, const detail::Backend* target,
   std::array<const RoamingMemory*, 4> seen{};
   std::size_t count = 0;
   for (const ConstView* view : views_of(op).all()) {
-    if (!view || !is_roaming(*view) || std::ranges::count(seen, &memory_of(*view)) > 0) continue;
+    if (!view || !is_roaming(*view) || std::ranges::contains(seen, &memory_of(*view))) continue;
     const RoamingMemory& memory = *(seen[count++] = &memory_of(*view));
     const detail::Backend* holder = whereabouts(*view);
     if (holder && holder != target && !is_replaced(op, memory))

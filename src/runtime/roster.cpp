@@ -36,7 +36,7 @@ Roster::Roster() {
   seat_for(cpu_backend().info());
   if (const auto stored = placement::load_profile(cpu_backend().info())) adopt(*stored);
   for (const std::string_view api : gpu_apis) {
-    if (const auto info = std::ranges::count(listed_, api) > 0 ? std::nullopt : guess(api))
+    if (const auto info = std::ranges::contains(listed_, api) ? std::nullopt : guess(api))
       seat_for(*info);
   }
 }
@@ -84,7 +84,7 @@ void Roster::update() {
     if (!loaded) continue;
     taken_in_[i] = true;
     if (!take_in(gpu_apis[i], *loaded)) continue;
-    if (std::ranges::count(listed_, gpu_apis[i]) == 0) listed_.emplace_back(gpu_apis[i]);
+    if (!std::ranges::contains(listed_, gpu_apis[i])) listed_.emplace_back(gpu_apis[i]);
     // A calibration of other devices than these is stale, and so is replaced.
     if (std::exchange(calibrated_, false)) {
       placement::store_profile(profile());
@@ -115,7 +115,7 @@ Seat& Roster::seat_of(const detail::Backend& backend) {
 placement::Profile Roster::profile() const {
   placement::Profile profile{{}, listed_, calibrated_};
   for (const Seat& seat : seats) {
-    if (seat.profile.is_cpu() || (!seat.is_absent && std::ranges::count(listed_, seat.api()) > 0))
+    if (seat.profile.is_cpu() || (!seat.is_absent && std::ranges::contains(listed_, seat.api())))
       profile.devices.push_back(seat.profile);
   }
   return profile;

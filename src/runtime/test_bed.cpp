@@ -1,6 +1,7 @@
 #include "runtime/test_bed.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/clock.hpp"
 #include "core/hash.hpp"
@@ -23,7 +24,7 @@ constexpr double long_enough = 8e-3;
 placement::Operands operands_in(const std::array<View, 4>& pools) {
   return [&pools](Pool pool, DType dtype, const Shape& shape, int skipped) {
     const std::int64_t bytes = shape.size() * size_of(dtype);
-    const View part = pools[static_cast<std::size_t>(pool)].slice(0, skipped * bytes, bytes);
+    const View part = pools[std::to_underlying(pool)].slice(0, skipped * bytes, bytes);
     return View{part.location(), dtype, shape, dense_strides(shape, size_of(dtype))};
   };
 }
@@ -176,7 +177,7 @@ void TestBed::measure_transfers(bool has_filter, const InTime& in_time,
   Pools locked;
   Queue queue{"cpu", {.blocking = true}};
   for (const Pool pool : {Pool::numbers, Pool::output}) {
-    View& array = locked[static_cast<std::size_t>(pool)] =
+    View& array = locked[std::to_underlying(pool)] =
         allocate_page_locked(device_, DType::u8, {pool_bytes_});
     copy(queue, host_->pools_[0].slice(0, 0, pool_bytes_), array);
   }

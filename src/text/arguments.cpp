@@ -62,7 +62,7 @@ Kernel read_rows(std::string_view text) {
     if (std::ssize(row) != width) {
       fail_input("row {} has {} weights, but row 1 has {}", height, row.size(), width);
     }
-    weights.insert(weights.end(), row.begin(), row.end());
+    weights.append_range(row);
   }
   return {height, width, std::move(weights)};
 }

@@ -11,7 +11,7 @@ namespace {
 
 void parse_pipeline(std::string_view text) {
   // That would read any file of this machine.
-  if (text.find('@') != text.npos) return;
+  if (text.contains('@')) return;
   const std::string spelt = to_string(Pipeline::parse(text));
   try {
     if (to_string(Pipeline::parse(spelt)) != spelt) std::abort();

@@ -37,7 +37,7 @@ bool blames_the_fork(const Work& work) try {
   work();
   return false;
 } catch (const DeviceError& error) {
-  return std::string_view{error.what()}.find("forked") != std::string_view::npos;
+  return std::string_view{error.what()}.contains("forked");
 }
 
 /// A child that hangs is ended by the alarm.

@@ -88,7 +88,7 @@ TEST(TheSuite, CatchesWrongProducts) {
     for (int index = 0; index < 40; ++index) {
       const auto result =
           product_conforms(index, {.side = 30, .dtypes = {DType::f32}}, queue, cpu, damage);
-      count += std::string_view{result.message()}.find(finding) != std::string_view::npos;
+      count += std::string_view{result.message()}.contains(finding);
     }
     return count;
   };

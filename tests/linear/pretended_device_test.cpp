@@ -169,7 +169,7 @@ TEST(Nvrtc, CompilesTheKernelsOfLinearAlgebraAndSorts) {
       std::string binary;
       compile(source, capability, binary);
       EXPECT_THAT(binary, testing::StartsWith("\177ELF"));
-      has_tensor_kernel |= source.find("wgmma") != std::string::npos;
+      has_tensor_kernel |= source.contains("wgmma");
     }
     EXPECT_EQ(has_tensor_kernel, capability == 90);
   }

@@ -1,5 +1,5 @@
 # A project of a user's, which scripts/test-packages builds outside the tree.
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(app LANGUAGES CXX)
 
 if(HEDDLE_URL)

@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <deque>
+#include <utility>
 
 #include "placement/breakeven.hpp"
 #include "placement/history.hpp"
@@ -25,7 +26,7 @@ DeviceProfile invented(const std::string& id, double rate, double overhead = 0) 
   profile.start_seconds = profile.compile_seconds = id == "cpu" ? 0 : 0.3;
   for (std::size_t task = 0; task < task_count; ++task)
     profile.curves[task] =
-        Curve::line(overhead, task < static_cast<std::size_t>(Task::upload) ? rate : 10e9);
+        Curve::line(overhead, task < std::to_underlying(Task::upload) ? rate : 10e9);
   return profile;
 }
 

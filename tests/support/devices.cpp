@@ -18,7 +18,7 @@ std::vector<std::string> comma_list(const char* name, const char* fallback) {
 }  // namespace
 
 bool is_required(std::string_view what) {
-  return std::ranges::count(comma_list("HEDDLE_TEST_REQUIRE", ""), what) > 0;
+  return std::ranges::contains(comma_list("HEDDLE_TEST_REQUIRE", ""), what);
 }
 
 int setting(const char* name, int fallback) {

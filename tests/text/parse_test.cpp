@@ -165,8 +165,8 @@ TEST(Parse, DamagedTextParsesOrGivesOneLine) {
       Pipeline::parse(text);
     } catch (const InputError& error) {
       ++refused;
-      const bool names_a_file = text.find('@') != std::string::npos;
-      EXPECT_TRUE(names_a_file || std::string{error.what()}.find('\n') == std::string::npos)
+      const bool names_a_file = text.contains('@');
+      EXPECT_TRUE(names_a_file || !std::string{error.what()}.contains('\n'))
           << text;
     }
   }

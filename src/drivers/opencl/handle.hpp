@@ -51,7 +51,7 @@ Value device_info(cl_device_id device, cl_device_info which) {
 }
 
 inline bool has_extension(cl_device_id device, std::string_view name) {
-  return device_info<std::string>(device, CL_DEVICE_EXTENSIONS).find(name) != std::string::npos;
+  return device_info<std::string>(device, CL_DEVICE_EXTENSIONS).contains(name);
 }
 
 struct OpenDevice {

@@ -10,7 +10,7 @@ namespace {
 /// ImageJ past 4 GB, and tifffile on request, store a whole stack behind the tags of one page.
 bool describes_a_stack(const TiffFile& file) {
   const std::string_view description = file.tag<const char*>(TIFFTAG_IMAGEDESCRIPTION, "");
-  const auto says = [&](std::string_view text) { return description.find(text) != text.npos; };
+  const auto says = [&](std::string_view text) { return description.contains(text); };
   return description.starts_with("ImageJ=") ? says("\nimages=") : says(R"("truncated": true)");
 }
 
