@@ -150,8 +150,7 @@ double bench_fortran(void* routine, void* const (*table)[20], std::int64_t rows,
     for (void* const* row : std::span{table, static_cast<std::size_t>(rows)}) {
       [&]<std::size_t... I>(std::index_sequence<I...>) {
         reinterpret_cast<void (*)(std::decay_t<decltype(row[I])>...)>(routine)(row[I]...);
-      }
-      (std::make_index_sequence<20>{});
+      }(std::make_index_sequence<20>{});
     }
   }
   return seconds_since(start);

@@ -175,9 +175,7 @@ class Doctor {
     for (const auto& [file, library] : known_drivers) {
       const std::string name = fs::path{library}.filename();
       const std::string stem = name.substr(0, name.find('.'));
-      if (std::ranges::any_of(vendors, [&](auto& vendor) {
-            return vendor.library.contains(stem);
-          }))
+      if (std::ranges::any_of(vendors, [&](auto& vendor) { return vendor.library.contains(stem); }))
         continue;
       const std::string path =
           name == library ? name : fmt::format("/usr/lib/x86_64-linux-gnu/{}", library);
@@ -245,7 +243,7 @@ Status run(const DoctorOptions& options) {
   const std::vector<Finding> findings = Doctor{options}.examine();
   if (options.json) fmt::print("{}", to_json(findings));
   return std::ranges::contains(findings, "failed", &Finding::status) ? Status::device_failed
-                                                                      : Status::done;
+                                                                     : Status::done;
 }
 
 }  // namespace heddle::cli

@@ -14,7 +14,7 @@ void clean_up_on_signals() {
   sigemptyset(&requests);
   for (const int request : {SIGINT, SIGTERM, SIGHUP}) {
     // As under nohup, one that is ignored stays so.
-    struct sigaction action {};
+    struct sigaction action{};
     if (sigaction(request, nullptr, &action) == 0 && action.sa_handler != SIG_IGN)
       sigaddset(&requests, request);
   }

@@ -80,9 +80,7 @@ NB_MODULE(_native, module) {
   nb::class_<Pipeline>(module, "Pipeline")
       .def("output_shape", output_shape)
       .def("halo",
-           [](const Pipeline& pipeline) {
-             return std::pair{pipeline.halo().y, pipeline.halo().x};
-           })
+           [](const Pipeline& pipeline) { return std::pair{pipeline.halo().y, pipeline.halo().x}; })
       .def("__str__", [](const Pipeline& pipeline) { return to_string(pipeline); });
   module.def("parse", [](std::string_view text) {
     return without_gil([&] { return Pipeline::parse(text); });

@@ -34,7 +34,7 @@ summary { cursor: pointer; color: var(--soft); }
 )";
 
 /// The rows of each value of one of their names, in order of appearance.
-std::vector<Rows> grouped(const Rows& rows, std::string Row::*name) {
+std::vector<Rows> grouped(const Rows& rows, std::string Row::* name) {
   std::vector<Rows> groups;
   for (const Row* row : rows) {
     const auto group =
@@ -63,7 +63,7 @@ std::string size_title(const Row& row) {
   return row.bytes > 20 * static_cast<double>(row.size) ? "width" : "elements";
 }
 
-std::vector<Point> points_of(const Rows& rows, std::optional<double> Row::*time,
+std::vector<Point> points_of(const Rows& rows, std::optional<double> Row::* time,
                              std::string_view what) {
   std::vector<Point> points;
   for (const Row* row : rows) {

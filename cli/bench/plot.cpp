@@ -12,7 +12,7 @@ namespace {
 /// From values to pixels.
 class Scale {
  public:
-  Scale(const std::vector<Series>& all, double Point::*coordinate, double first, double last)
+  Scale(const std::vector<Series>& all, double Point::* coordinate, double first, double last)
       : first_(first), last_(last) {
     for (const Series& series : all) {
       for (const Point& point : series.points) {

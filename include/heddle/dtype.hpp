@@ -16,10 +16,11 @@ constexpr bool is_complex(DType dtype) noexcept { return dtype >= DType::c64; }
 
 template <class T>
 concept ComplexElement = std::is_same_v<std::remove_cv_t<T>, std::complex<float>> ||
-    std::is_same_v<std::remove_cv_t<T>, std::complex<double>>;
+                         std::is_same_v<std::remove_cv_t<T>, std::complex<double>>;
 
 template <class T>
-concept Element = ComplexElement<T> ||
+concept Element =
+    ComplexElement<T> ||
     (std::is_arithmetic_v<T> && !std::is_same_v<std::remove_cv_t<T>, bool> && sizeof(T) <= 8);
 
 /// The type of a floating-point number's real part.

@@ -9,10 +9,10 @@ namespace heddle {
 /// Height x width, and x channels if there are several, in the Mat's own order, such as BGR. The
 /// Mat may be a region of another. It must have its size already, and outlive the calls.
 template <class Mat>
-requires requires(Mat& mat) {
-  mat.depth() + mat.channels() + mat.dims + mat.step[0];
-  mat.ptr();
-}
+  requires requires(Mat& mat) {
+    mat.depth() + mat.channels() + mat.dims + mat.step[0];
+    mat.ptr();
+  }
 auto view(Mat&& mat) {
   using enum DType;
   constexpr std::array by_depth{u8, i8, u16, i16, i32, f32, f64};

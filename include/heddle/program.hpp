@@ -60,10 +60,11 @@ struct Argument {
   Argument(const View& both)
       : array(both), dtype(both.dtype()), is_array(true), is_writable(true) {}
   template <class Owner>
-  requires requires(Owner& owner) { owner.view().dtype(); }
+    requires requires(Owner& owner) { owner.view().dtype(); }
   Argument(Owner& owner) : Argument(owner.view()) {}
   template <class T>
-  requires std::is_arithmetic_v<T> &&(sizeof(T) <= 8) Argument(T value)
+    requires std::is_arithmetic_v<T> && (sizeof(T) <= 8)
+  Argument(T value)
       : dtype(dtype_of<std::conditional_t<std::is_same_v<T, bool>, std::uint8_t, T>>) {
     std::memcpy(number.data(), &value, sizeof value);
   }
@@ -81,9 +82,9 @@ Event launch(Queue& queue, const Program& program, const std::string& kernel, co
              std::span<const Argument> arguments);
 
 template <class... Arguments>
-requires(std::is_constructible_v<Argument, Arguments&>&&...) Event
-    launch(Queue& queue, const Program& program, const std::string& kernel, const Grid& grid,
-           Arguments&&... arguments) {
+  requires(std::is_constructible_v<Argument, Arguments&> && ...)
+Event launch(Queue& queue, const Program& program, const std::string& kernel, const Grid& grid,
+             Arguments&&... arguments) {
   return launch(queue, program, kernel, grid,
                 std::array<Argument, sizeof...(Arguments)>{Argument{arguments}...});
 }

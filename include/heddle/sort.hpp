@@ -38,7 +38,7 @@ Event argsort(Queue& queue, const ConstView& keys, const View& indices,
 /// One member of each record, so that a sort takes interleaved keys and values as it does separate
 /// ones. On a device, records are the rows of an array, and `column` gives a member.
 template <class Record, Element T>
-auto field(std::span<Record> records, T std::remove_const_t<Record>::*member) {
+auto field(std::span<Record> records, T std::remove_const_t<Record>::* member) {
   using Result = std::conditional_t<std::is_const_v<Record>, ConstView, View>;
   return Result{records.empty() ? nullptr : &(records.front().*member),
                 dtype_of<T>,

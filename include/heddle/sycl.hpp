@@ -87,39 +87,33 @@ sycl::event submit(sycl::queue& queue, const Calls& calls, const Dependencies& d
 
 inline sycl::event filter(sycl::queue& queue, const Pipeline& pipeline, const ConstView& input,
                           const View& output, const Dependencies& after = {}) {
-  return submit(
-      queue, [&](Queue& q) { filter(q, pipeline, input, output); }, after);
+  return submit(queue, [&](Queue& q) { filter(q, pipeline, input, output); }, after);
 }
 
 inline sycl::event gemm(sycl::queue& queue, const ConstView& a, const ConstView& b, const View& c,
                         const GemmOptions& options = {}, const Dependencies& after = {}) {
-  return submit(
-      queue, [&](Queue& q) { gemm(q, a, b, c, options); }, after);
+  return submit(queue, [&](Queue& q) { gemm(q, a, b, c, options); }, after);
 }
 
 inline sycl::event gemv(sycl::queue& queue, const ConstView& a, const ConstView& x, const View& y,
                         const GemmOptions& options = {}, const Dependencies& after = {}) {
-  return submit(
-      queue, [&](Queue& q) { gemv(q, a, x, y, options); }, after);
+  return submit(queue, [&](Queue& q) { gemv(q, a, x, y, options); }, after);
 }
 
 inline sycl::event elementwise(sycl::queue& queue, Elementwise kind, const ConstView& x,
                                const ConstView& y, const View& out, double alpha = 1,
                                const Dependencies& after = {}) {
-  return submit(
-      queue, [&](Queue& q) { elementwise(q, kind, x, y, out, alpha); }, after);
+  return submit(queue, [&](Queue& q) { elementwise(q, kind, x, y, out, alpha); }, after);
 }
 
 inline sycl::event reduce(sycl::queue& queue, Reduction kind, const ConstView& x,
                           const ConstView& y, const View& result, const Dependencies& after = {}) {
-  return submit(
-      queue, [&](Queue& q) { reduce(q, kind, x, y, result); }, after);
+  return submit(queue, [&](Queue& q) { reduce(q, kind, x, y, result); }, after);
 }
 
 inline sycl::event sort(sycl::queue& queue, const ConstView& keys, const View& sorted,
                         const SortOptions& options = {}, const Dependencies& after = {}) {
-  return submit(
-      queue, [&](Queue& q) { sort(q, keys, sorted, options); }, after);
+  return submit(queue, [&](Queue& q) { sort(q, keys, sorted, options); }, after);
 }
 
 inline sycl::event sort(sycl::queue& queue, const ConstView& keys, const ConstView& values,
@@ -131,34 +125,29 @@ inline sycl::event sort(sycl::queue& queue, const ConstView& keys, const ConstVi
 
 inline sycl::event argsort(sycl::queue& queue, const ConstView& keys, const View& indices,
                            const SortOptions& options = {}, const Dependencies& after = {}) {
-  return submit(
-      queue, [&](Queue& q) { argsort(q, keys, indices, options); }, after);
+  return submit(queue, [&](Queue& q) { argsort(q, keys, indices, options); }, after);
 }
 
 inline sycl::event scan(sycl::queue& queue, const ConstView& input, const View& output,
                         const ScanOptions& options = {}, const Dependencies& after = {}) {
-  return submit(
-      queue, [&](Queue& q) { scan(q, input, output, options); }, after);
+  return submit(queue, [&](Queue& q) { scan(q, input, output, options); }, after);
 }
 
 inline sycl::event lower_bound(sycl::queue& queue, const ConstView& sorted,
                                const ConstView& queries, const View& counts,
                                const Dependencies& after = {}) {
-  return submit(
-      queue, [&](Queue& q) { lower_bound(q, sorted, queries, counts); }, after);
+  return submit(queue, [&](Queue& q) { lower_bound(q, sorted, queries, counts); }, after);
 }
 
 inline sycl::event upper_bound(sycl::queue& queue, const ConstView& sorted,
                                const ConstView& queries, const View& counts,
                                const Dependencies& after = {}) {
-  return submit(
-      queue, [&](Queue& q) { upper_bound(q, sorted, queries, counts); }, after);
+  return submit(queue, [&](Queue& q) { upper_bound(q, sorted, queries, counts); }, after);
 }
 
 inline sycl::event bounds(sycl::queue& queue, const ConstView& sorted, const View& table,
                           const Dependencies& after = {}) {
-  return submit(
-      queue, [&](Queue& q) { bounds(q, sorted, table); }, after);
+  return submit(queue, [&](Queue& q) { bounds(q, sorted, table); }, after);
 }
 
 }  // namespace heddle

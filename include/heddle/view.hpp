@@ -106,7 +106,7 @@ ViewOf<T> view(T* data, const Shape& shape, std::int64_t row_bytes) {
 
 /// A dense view of a vector, span or the like, which must hold exactly the shape's elements.
 template <std::ranges::contiguous_range Range>
-requires std::ranges::borrowed_range<Range>
+  requires std::ranges::borrowed_range<Range>
 auto view(Range&& range, const Shape& shape) {
   detail::require_size(std::ranges::ssize(range), shape);
   return view(std::ranges::data(range), shape);
@@ -114,8 +114,10 @@ auto view(Range&& range, const Shape& shape) {
 
 /// Likewise, of one axis.
 template <std::ranges::contiguous_range Range>
-requires std::ranges::borrowed_range<Range> && Element<std::ranges::range_value_t<Range>>
-auto view(Range&& range) { return view(std::ranges::data(range), {std::ranges::ssize(range)}); }
+  requires std::ranges::borrowed_range<Range> && Element<std::ranges::range_value_t<Range>>
+auto view(Range&& range) {
+  return view(std::ranges::data(range), {std::ranges::ssize(range)});
+}
 
 /// New, uninitialised host memory, which lives as long as any view of it.
 View allocate(DType dtype, const Shape& shape);

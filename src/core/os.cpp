@@ -100,7 +100,7 @@ void make_private_folder(const std::filesystem::path& folder) {
 }
 
 bool is_trusted(const std::filesystem::path& path) {
-  struct stat status {};
+  struct stat status{};
   return stat(path.c_str(), &status) == 0 && (status.st_uid == geteuid() || status.st_uid == 0) &&
          (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
 }

@@ -13,8 +13,8 @@
 #include "cpu/simd-inl.hpp"
 
 // Visits [0, count) in blocks. The last block overlaps the one before instead of running over.
-#define FOR_EACH_BLOCK(x, count)                                       \
-  for (std::int64_t x = 0, last_block = (count)-block_samples; x >= 0; \
+#define FOR_EACH_BLOCK(x, count)                                         \
+  for (std::int64_t x = 0, last_block = (count) - block_samples; x >= 0; \
        x = x < last_block ? std::min<std::int64_t>(x + block_samples, last_block) : -1)
 
 HWY_BEFORE_NAMESPACE();

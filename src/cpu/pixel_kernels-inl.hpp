@@ -31,7 +31,7 @@ void convert(const std::byte* bytes, float* out, std::int64_t count) {
 
 /// As many pixels as one full vector of T has lanes.
 template <class T>
-inline constexpr std::int64_t mix_pixels = lanes == 1 ? 1 : lanes* narrowing<T>;
+inline constexpr std::int64_t mix_pixels = lanes == 1 ? 1 : lanes * narrowing<T>;
 
 template <class T, int Channels>
 HWY_INLINE void mix_block(const Vec* weights, const T* in, float* out) {

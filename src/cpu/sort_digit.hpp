@@ -78,7 +78,7 @@ class Digit {
     rule_.mask = table_.size() - 1;
     for (const std::uint16_t entry : sample(source, range, 8 * values_)) ++table_[entry];
     // By its middle, so that an entry with the whole sample is still apart from the others.
-    for (std::int64_t before = 0; std::uint16_t & entry : table_) {
+    for (std::int64_t before = 0; std::uint16_t& entry : table_) {
       const std::int64_t own = entry;
       entry = std::min((2 * before + own) / 16, values_ - 1);
       before += own;

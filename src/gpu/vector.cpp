@@ -92,9 +92,8 @@ void run(const ReduceOp& op, const Launcher& launcher) {
   // One group takes a few rounds sooner than a second launch starts.
   const std::int64_t groups =
       runs <= 4 ? 1 : ceil_div(runs, ceil_div(runs, 16 * launcher.device.info.units));
-  const Scalars range = visit_floating(dtype, [&]<class T>(T) {
-    return Scalars{dtype, NormRange<T>::scale, NormRange<T>::least};
-  });
+  const Scalars range = visit_floating(
+      dtype, [&]<class T>(T) { return Scalars{dtype, NormRange<T>::scale, NormRange<T>::least}; });
   const ReduceArguments first{count,  line_of(x), line_of(y), out.location().offset,
                               groups, false,      range};
   if (groups == 1) {

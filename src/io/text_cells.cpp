@@ -57,8 +57,7 @@ std::optional<double> parse_plain(std::string_view text) {
 
 void Cell::fail(std::string_view complaint) const {
   std::string shown{text.substr(0, 40)};
-  std::ranges::replace_if(
-      shown, [](unsigned char c) { return c < ' '; }, ' ');
+  std::ranges::replace_if(shown, [](unsigned char c) { return c < ' '; }, ' ');
   fail_input("line {}, column {}: '{}' {}", line, column + 1, shown, complaint);
 }
 

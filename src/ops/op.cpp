@@ -72,33 +72,20 @@ std::string_view name_of(const Op& op) {
 ViewsOf<ConstView> views_of(Op& op) {
   using Views = ViewsOf<ConstView>;
   const auto given = [](auto& view) -> ConstView* { return view ? &*view : nullptr; };
-  return std::visit(Overloaded{[](FillOp& o) {
-                                 return Views{{&o.output}, {}};
-                               },
-                               [](MapOp& o) {
-                                 return Views{{&o.output}, {&o.x, &o.y}};
-                               },
-                               [](ReduceOp& o) {
-                                 return Views{{&o.output}, {&o.x, &o.y}};
-                               },
-                               [](GemmOp& o) {
-                                 return Views{{&o.output}, {&o.a, &o.b}};
-                               },
-                               [&](SortOp& o) {
-                                 return Views{{given(o.sorted_keys), given(o.sorted_values)},
-                                              {&o.keys, given(o.values)}};
-                               },
-                               [&](ScanOp& o) {
-                                 return Views{{&o.output, given(o.total)}, {&o.input}};
-                               },
-                               [&](SearchOp& o) {
-                                 return Views{{&o.output}, {&o.sorted, given(o.queries)}};
-                               },
-                               [](KernelOp&) { return Views{}; },
-                               [](auto& o) {
-                                 return Views{{&o.output}, {&o.input}};
-                               }},
-                    op);
+  return std::visit(
+      Overloaded{[](FillOp& o) { return Views{{&o.output}, {}}; },
+                 [](MapOp& o) { return Views{{&o.output}, {&o.x, &o.y}}; },
+                 [](ReduceOp& o) { return Views{{&o.output}, {&o.x, &o.y}}; },
+                 [](GemmOp& o) { return Views{{&o.output}, {&o.a, &o.b}}; },
+                 [&](SortOp& o) {
+                   return Views{{given(o.sorted_keys), given(o.sorted_values)},
+                                {&o.keys, given(o.values)}};
+                 },
+                 [&](ScanOp& o) { return Views{{&o.output, given(o.total)}, {&o.input}}; },
+                 [&](SearchOp& o) { return Views{{&o.output}, {&o.sorted, given(o.queries)}}; },
+                 [](KernelOp&) { return Views{}; },
+                 [](auto& o) { return Views{{&o.output}, {&o.input}}; }},
+      op);
 }
 
 ViewsOf<const ConstView> views_of(const Op& op) {

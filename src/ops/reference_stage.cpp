@@ -246,9 +246,8 @@ struct Definitions {
   }
 
   Steps operator()(const stage::Abs& /*s*/) const {
-    return {each_sample([](Sample sample) {
-      return Sample{std::abs(sample.value), sample.error};
-    })};
+    return {
+        each_sample([](Sample sample) { return Sample{std::abs(sample.value), sample.error}; })};
   }
 };
 

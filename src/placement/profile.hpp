@@ -6,8 +6,8 @@
 #include <map>
 #include <optional>
 #include <string>
-#include <vector>
 #include <utility>
+#include <vector>
 
 #include "heddle/device.hpp"
 #include "placement/load.hpp"

@@ -142,8 +142,7 @@ void Dispatcher::run(const Op& op, Trace* trace) {
       std::vector<double> shares;
       for (const Plan::Part& part : plan_.parts) shares.push_back(part.share);
       const auto start = Clock::now();
-      run_split(
-          op, shares, [&](std::span<const Op> ops) { run_parts(ops, trace); }, *cpu_);
+      run_split(op, shares, [&](std::span<const Op> ops) { run_parts(ops, trace); }, *cpu_);
       return advisor.learn(plan_, seconds_since(start));
     } catch (...) {
       advisor.give_up(plan_);

@@ -94,9 +94,7 @@ void QueueState::settle_roaming_arrays(Op& op) {
   const Op given = op;
   try {
     settle_arrays(op, target,
-                  {[&](const View& from, const View& to) {
-                     return submit(CopyOp{from, to});
-                   },
+                  {[&](const View& from, const View& to) { return submit(CopyOp{from, to}); },
                    [&](const Event& event) { wait_for(event); }});
   } catch (const DeviceError& error) {
     if (!is_chosen) throw;

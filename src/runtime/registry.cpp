@@ -137,8 +137,7 @@ const DeviceInfo& Device::info() const noexcept { return backend_->info(); }
 std::vector<Platform> platforms() {
   std::vector<Platform> all{
       {"host", "Host", std::string{version()}, "", {Device{"cpu"}, Device{"reference"}}}};
-  for (const std::string_view api : gpu_apis)
-    all.append_range(platforms(api));
+  for (const std::string_view api : gpu_apis) all.append_range(platforms(api));
   return all;
 }
 

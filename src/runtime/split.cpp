@@ -63,7 +63,7 @@ View partial_results(DType dtype, std::size_t count) {
 void run_reduction(const ReduceOp& op, std::vector<Op>& parts, const RunParts& run_parts,
                    Executor& cpu) {
   const View partial = partial_results(op.x.dtype(), parts.size());
-  for (std::int64_t i = 0; Op & part : parts)
+  for (std::int64_t i = 0; Op& part : parts)
     std::get<ReduceOp>(part).output = partial.slice(0, i++, 1);
   run_parts(parts);
   cpu.run(make_reduce(op.kind == Reduction::dot ? Reduction::sum : op.kind, partial, {}, op.output),
@@ -72,8 +72,7 @@ void run_reduction(const ReduceOp& op, std::vector<Op>& parts, const RunParts& r
 
 void run_scan(const ScanOp& op, std::vector<Op>& parts, const RunParts& run_parts) {
   const View totals = partial_results(op.input.dtype(), parts.size());
-  for (std::int64_t i = 0; Op & part : parts)
-    std::get<ScanOp>(part).total = totals.slice(0, i++, 1);
+  for (std::int64_t i = 0; Op& part : parts) std::get<ScanOp>(part).total = totals.slice(0, i++, 1);
   run_parts(parts);
   const View carry = totals.slice(0, 0, 1);
   for (std::size_t i = 1; i < parts.size(); ++i) {

@@ -42,8 +42,7 @@ std::string excerpt(std::string_view text) {
   const auto continues_character = [](char c) { return (c & 0xc0) == 0x80; };
   while (length > 0 && length < text.size() && continues_character(text[length])) --length;
   std::string shown{text.substr(0, length)};
-  std::ranges::replace_if(
-      shown, [](unsigned char c) { return c < ' '; }, ' ');
+  std::ranges::replace_if(shown, [](unsigned char c) { return c < ' '; }, ' ');
   // Text copied from a web page has these, and they look like the space that was meant.
   constexpr std::string_view no_break_space = "\xc2\xa0";
   for (auto at = shown.find(no_break_space); at != std::string::npos;

@@ -11,9 +11,7 @@
 namespace {
 
 template <class T>
-concept Viewable = requires(T&& array) {
-  heddle::view(std::forward<T>(array));
-};
+concept Viewable = requires(T&& array) { heddle::view(std::forward<T>(array)); };
 static_assert(!Viewable<std::vector<float>> && !Viewable<Eigen::MatrixXf> &&
               !Viewable<Eigen::VectorXf>);
 static_assert(Viewable<std::span<float>> && Viewable<Eigen::Map<Eigen::VectorXf>>);

@@ -45,9 +45,8 @@ TEST(Arguments, OfCalls) {
   std::vector<float> floats(12);
   std::vector<double> doubles(12);
   const View image = view(floats, {3, 4});
-  expect_error("4x3, but this pipeline turns 3x4 into 3x4", [&] {
-    filter(queue, {}, image, view(floats, {4, 3}));
-  });
+  expect_error("4x3, but this pipeline turns 3x4 into 3x4",
+               [&] { filter(queue, {}, image, view(floats, {4, 3})); });
   expect_error("not f64", [&] { filter(queue, {}, view(doubles, {3, 4}), image); });
   expect_error("overlap", [&] { filter(queue, {}, image, view(floats.data(), {3, 4}, 0)); });
   expect_error("3x4 f64", [&] { copy(queue, view(doubles, {3, 4}), image); });

@@ -250,9 +250,7 @@ TEST_P(Filter, FusedStagesEqualTheSameStagesOneByOne) {
   Floats input(shape.size());
   copy_now(noise, view(input, shape));
   const std::array<std::function<Pipeline(const Pipeline&)>, 4> stages{
-      [](auto& p) {
-        return p.correlate({{1, -2}, {3, 0.5}}, Border::reflect);
-      },
+      [](auto& p) { return p.correlate({{1, -2}, {3, 0.5}}, Border::reflect); },
       [](auto& p) { return p.scale(0.3F, 11); }, [](auto& p) { return p.sobel(Border::zero); },
       [](auto& p) { return p.box(3, Border::wrap); }};
   Pipeline fused;

@@ -116,11 +116,8 @@ TEST_P(Memory, AnArrayMayBeDroppedWhileInUse) {
 }
 
 TEST_P(Memory, TooLargeAnArrayIsAnErrorAndTheDeviceGoesOn) {
-  EXPECT_THAT(
-      [] {
-        (Array<float>{device(), {1 << 24, 1 << 24}});
-      },
-      ThrowsMessage<DeviceError>(HasSubstr(device().id())));
+  EXPECT_THAT([] { (Array<float>{device(), {1 << 24, 1 << 24}}); },
+              ThrowsMessage<DeviceError>(HasSubstr(device().id())));
   Queue queue{device()};
   Array<float> small{device(), {4}};
   std::vector<float> values(4);

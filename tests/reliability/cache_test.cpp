@@ -66,7 +66,7 @@ TEST_F(Cache, KeepsWhatItHadOnAFullOrReadOnlyDisk) {
               const rlimit room{1000, 1000};
               return setrlimit(RLIMIT_FSIZE, &room) == 0 && is_unchanged();
             }));
-  for (const fs::path& path : {root_, folder_, fs::directory_iterator{folder_} -> path()})
+  for (const fs::path& path : {root_, folder_, fs::directory_iterator{folder_}->path()})
     fs::permissions(path, fs::perms{0555});
   EXPECT_EQ(1, in_processes(1, [&](int) {
               return (geteuid() != 0 || setuid(65534) == 0) && is_unchanged();

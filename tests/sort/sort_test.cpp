@@ -150,7 +150,7 @@ TEST_P(Sorting, TakesInterleavedRecords) {
   Queue queue{device()};
   Dice dice{1};
   std::vector<Particle> particles(300'000);
-  for (std::uint32_t id = 0; Particle & particle : particles)
+  for (std::uint32_t id = 0; Particle& particle : particles)
     particle = {static_cast<std::uint32_t>(dice.below(100'000)), id++};
   std::vector<Particle> expected = particles;
   std::ranges::stable_sort(expected, {}, &Particle::cell);

@@ -136,9 +136,7 @@ TEST(Sycl, ReportsFailuresAsSyclDoes) {
   }};
   const auto memory = usm<float>(queue, 12);
   const View square = view(memory.get(), {2, 2});
-  EXPECT_EQ(failure_of([&] {
-              gemm(queue, square, view(memory.get(), {3, 2}), square);
-            }),
+  EXPECT_EQ(failure_of([&] { gemm(queue, square, view(memory.get(), {3, 2}), square); }),
             sycl::errc::invalid);
   EXPECT_EQ(failure_of([] { detail::require_served(sycl::backend::ext_oneapi_level_zero); }),
             sycl::errc::backend_mismatch);

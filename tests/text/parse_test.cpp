@@ -166,8 +166,7 @@ TEST(Parse, DamagedTextParsesOrGivesOneLine) {
     } catch (const InputError& error) {
       ++refused;
       const bool names_a_file = text.contains('@');
-      EXPECT_TRUE(names_a_file || !std::string{error.what()}.contains('\n'))
-          << text;
+      EXPECT_TRUE(names_a_file || !std::string{error.what()}.contains('\n')) << text;
     }
   }
   EXPECT_GT(refused, 0);

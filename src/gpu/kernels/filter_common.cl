@@ -9,7 +9,7 @@
 #define BORDER_WRAP 3
 #define BORDER_ZERO 4
 
-#define CEIL_DIV(a, b) (((a) + (b)-1) / (b))
+#define CEIL_DIV(a, b) (((a) + (b) - 1) / (b))
 
 /// In bytes. Mirrors gpu::FilterArguments.
 typedef struct {

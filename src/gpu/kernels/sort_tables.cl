@@ -13,7 +13,7 @@ typedef u32 Offset;
 /// So many groups add their counts into one row of the coarse table, which starts as zeros.
 #define BUNCH 32
 #define BUNCHES(a) (((int)(a).groups + BUNCH - 1) / BUNCH)
-#define COARSE(scratch, a, pass) ((GLOBAL u32*)(scratch) + DIGITS * (1 + (pass)*BUNCHES(a)))
+#define COARSE(scratch, a, pass) ((GLOBAL u32*)(scratch) + DIGITS * (1 + (pass) * BUNCHES(a)))
 /// A row for each share: its counts, and later its first places.
 #define SHARES(scratch, a) ((GLOBAL Offset*)((scratch) + (a).shares_at))
 /// A row for each tile: the counts before it in its share, or the look-back's notes.
