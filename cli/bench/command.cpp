@@ -105,7 +105,7 @@ class Session {
         distinct.push_back(device.id);
       cards.push_back(info.hardware);
     }
-    if (timed.plain) ids.append_range(technology_names);
+    if (timed.plain) ids.insert(ids.end(), technology_names.begin(), technology_names.end());
     if (timed.method == Method::shared_locked && card_.empty()) return {};
     if (timed.method != Method::shared && timed.method != Method::shared_locked) return ids;
     if (distinct.size() > 1) ids.push_back(fmt::format("{}", fmt::join(distinct, ",")));

@@ -1,6 +1,7 @@
 // A chart with two logarithmic axes, as SVG. Its look comes from the page's style sheet.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <string_view>
