@@ -12,10 +12,8 @@ add_library(heddle_commands OBJECT
 target_link_libraries(heddle_commands
   PUBLIC heddle fmt::fmt OpenMP::OpenMP_CXX TBB::tbb Threads::Threads
   PRIVATE heddle_io_headers heddle_runtime_headers CLI11::CLI11 nlohmann_json::nlohmann_json)
-# These run once, and take half as long to compile like this.
-set_source_files_properties(arguments.cpp breakeven.cpp calibrate.cpp doctor.cpp json.cpp
-  bench/cases.cpp bench/command.cpp bench/html.cpp bench/report_json.cpp
-  PROPERTIES COMPILE_OPTIONS -O1)
+# It runs once, and takes half as long to compile like this.
+set_source_files_properties(arguments.cpp PROPERTIES COMPILE_OPTIONS -O1)
 
 add_executable(heddle_cli)
 target_link_libraries(heddle_cli PRIVATE heddle_commands)

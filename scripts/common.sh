@@ -42,6 +42,9 @@ install_python_packages() {
   cp "$root/$1" "$stamp"
 } >&2 </dev/null
 
+# Makes Clang take the standard library of the GCC in use.
+clang_library_option() { echo "--gcc-install-dir=$(dirname "$(g++ -print-libgcc-file-name)")"; }
+
 # configure [OPTION...]: a new build folder uses Ninja, and an old one keeps its generator.
 configure() {
   CMAKE_GENERATOR=Ninja cmake -S "$root" -B "$build" --log-level=WARNING "$@"

@@ -45,18 +45,18 @@ class Scale {
 };
 
 std::string draw(const Series& series, const Scale& x, const Scale& y) {
-  using Style = Series::Style;
   constexpr std::array classes{"solid", "dashed", "dots", "roof", "crossover"};
   std::string path;
   std::string marks;
   for (const Point& point : series.points) {
     path += fmt::format("{:.1f},{:.1f} ", x(point.x), y(point.y));
-    if (series.style == Style::roof) continue;
+    if (series.style == Series::Style::roof) continue;
     marks += fmt::format(R"(<circle cx="{:.1f}" cy="{:.1f}" r="{}"><title>{}</title></circle>)",
-                         x(point.x), y(point.y), series.style == Style::crossover ? 7 : 3,
+                         x(point.x), y(point.y), series.style == Series::Style::crossover ? 7 : 3,
                          escaped(point.label));
   }
-  const bool has_line = series.style != Style::dots && series.style != Style::crossover;
+  const bool has_line =
+      series.style != Series::Style::dots && series.style != Series::Style::crossover;
   return fmt::format(R"(<g class="c{} {}">{}{}</g>)", series.colour,
                      classes[static_cast<std::size_t>(series.style)],
                      has_line ? fmt::format(R"(<polyline points="{}"/>)", path) : "", marks);

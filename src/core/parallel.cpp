@@ -48,9 +48,10 @@ struct alignas(64) Share {
 };
 
 /// Each thread takes its own share of the indices, and then what is left of the others'.
-class Loop {
+class SharedLoop {
  public:
-  Loop(std::int64_t count, int threads, void (*call)(const void*, std::int64_t), const void* body)
+  SharedLoop(std::int64_t count, int threads, void (*call)(const void*, std::int64_t),
+             const void* body)
       : count_(count), share_count_(std::min(threads, max_shares)), call_(call), body_(body) {
     for (int share = 0; share < share_count_; ++share) shares_[share].taken = 0;
   }
@@ -109,7 +110,7 @@ void detail::parallel_for(std::int64_t count, void (*call)(const void*, std::int
     for (std::int64_t i = 0; i < count; ++i) call(body, i);
     return;
   }
-  Loop loop{count, threads, call, body};
+  SharedLoop loop{count, threads, call, body};
   const auto work = [&loop](int own) { loop.work(own); };
   if (!crew().try_run(first_of_share, threads, work)) {
     arena().execute([&] { tbb::parallel_for(0, threads, work, tbb::static_partitioner{}); });

@@ -7,6 +7,8 @@ heddle_layer(cpu
     sort_numbers.cpp tile.cpp tile_layout.cpp tile_pixels.cpp vector.cpp ${kernels}
   USES ops
   LIBRARIES hwy::hwy hwy::hwy_contrib)
+# These take long by themselves, and a larger file would change what is inlined.
+set_source_files_properties(gemm.cpp sort.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Kept are AVX2, AVX-512, NEON and plain code. x86 sets without FMA gain nothing over plain code,
 # and vectors of unknown length cannot be held in arrays.
 set_source_files_properties(${kernels} PROPERTIES COMPILE_DEFINITIONS

@@ -14,7 +14,7 @@
 namespace heddle::cpu {
 namespace {
 
-constexpr std::int64_t piece_bytes = 64 << 10;
+constexpr std::int64_t scanned_bytes = 64 << 10;
 
 /// The elements as the kernels take them, if they already lie that way.
 template <class T, class Element>
@@ -40,7 +40,7 @@ void scatter(const T* from, std::int64_t count, Line<Element> to) {
 /// Narrow integers are summed in 32 bits, whose lowest are the same.
 template <class Element, class T = std::conditional_t<sizeof(Element) < 4, std::uint32_t, Element>>
 void scan_as(const ScanOp& op) {
-  constexpr std::int64_t piece = piece_bytes / sizeof(T);
+  constexpr std::int64_t piece = scanned_bytes / sizeof(T);
   const std::int64_t count = op.input.shape()[0];
   const std::int64_t pieces = ceil_div(count, piece);
   const std::int64_t threads = std::min(threads_for(op.work()), pieces);

@@ -171,7 +171,7 @@ class Sort {
                            std::int64_t /*threads*/) {
     return false;
   }
-  [[nodiscard]] bool by_reversing(const Columns<R>& source, Range range, bool ties,
+  [[nodiscard]] bool by_reversing(const SplitRecords<R>& source, Range range, bool ties,
                                   std::int64_t threads) const {
     const bool ties_show = ties && (!is_plain_ || R::floating);
     if (ties_show && !output_.keys.first) return false;
@@ -206,7 +206,7 @@ class Sort {
   }
 
   [[nodiscard]] bool is_all_output(const Records<R>& /*source*/) const { return false; }
-  [[nodiscard]] bool is_all_output(const Columns<R>& source) const {
+  [[nodiscard]] bool is_all_output(const SplitRecords<R>& source) const {
     return source.keys.first == output_.keys.first && source.values.first == output_.values.first;
   }
 
@@ -215,7 +215,7 @@ class Sort {
   /// Keys alone, all of whose bits count.
   bool is_plain_ = !R::has_value && static_cast<Key>(~order_.counted) == 0;
   bool streamed_ = 2 * op_.count() * std::int64_t{sizeof(R)} > shared_cache_bytes() / 4;
-  Columns<R> input_{}, output_{}, second_{};
+  SplitRecords<R> input_{}, output_{}, second_{};
   Records<R> scratch_{};
   View spare_keys_;
 };

@@ -32,7 +32,7 @@ struct [[gnu::packed, gnu::aligned(4)]] Record {
 
 /// The caller's arrays. Without `values` each is its own index, and without `keys` none is kept.
 template <class R>
-struct Columns {
+struct SplitRecords {
   [[nodiscard]] typename R::Key key(std::int64_t i) const noexcept { return keys[i]; }
   [[nodiscard]] const typename R::Key* dense_keys() const noexcept { return keys.dense(); }
   R operator[](std::int64_t i) const noexcept {
@@ -54,7 +54,7 @@ struct Columns {
         return;
       }
     }
-    const Columns own = *this;
+    const SplitRecords own = *this;
     for (std::int64_t i = 0; i < count; ++i) {
       records[i].key = own.keys[at + i];
       records[i].value = own[at + i].value;

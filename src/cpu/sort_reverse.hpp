@@ -28,7 +28,7 @@ void reverse_line(Line<T> source, Line<T> target, Range range, Range front) {
 }
 
 template <class R>
-void reverse(const Columns<R>& source, const Columns<R>& target, Range range,
+void reverse(const SplitRecords<R>& source, const SplitRecords<R>& target, Range range,
              std::int64_t threads) {
   const Range half{range.begin, range.begin + (range.count() + 1) / 2};
   parallel_for(threads, [&](std::int64_t index) {
@@ -40,7 +40,7 @@ void reverse(const Columns<R>& source, const Columns<R>& target, Range range,
 
 /// Reverses each run of equal keys among those that are sorted.
 template <class R>
-void reverse_ties(const Columns<R> columns, Range range, const KeyOrder order,
+void reverse_ties(const SplitRecords<R> columns, Range range, const KeyOrder order,
                   std::int64_t threads) {
   const auto rank = [=](std::int64_t i) { return order.rank<R::floating>(columns.key(i)); };
   std::vector<std::int64_t> starts(threads + 1, range.end);

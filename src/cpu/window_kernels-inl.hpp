@@ -164,6 +164,8 @@ void converting_row_window(const float* const* rows, const Window& shape, std::b
 template <int First, int Last>
 HWY_INLINE void add_row(Block& sums, const float* in, const float* weights, std::int64_t width,
                         std::int64_t step) {
+  // Seeing that rows share weights, GCC would carry them over in registers that the sums need.
+  asm("" : "+r"(weights));
   const float* const end = weights + width;
   do {
     Vec factors[block_rows];

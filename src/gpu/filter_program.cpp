@@ -6,7 +6,7 @@ namespace heddle::gpu {
 namespace {
 
 /// Between passes, only a band of this size is kept.
-constexpr std::int64_t band_bytes = 128 << 20;
+constexpr std::int64_t most_band_bytes = 128 << 20;
 
 Format format_of(const ConstView& view, const Region& region) {
   const std::int64_t sample = size_of(view.dtype());
@@ -53,7 +53,7 @@ void FilterProgram::run(const Shape& shape, const Region& input, const Region& o
     for (const Pass& pass : passes()) halo += pass.halo_rows;
     const std::int64_t row_bytes =
         shape[1] * passes().front().output_channels * size_of(DType::f32);
-    bands = ceil_div(rows.count, std::max(band_bytes / row_bytes, 8 * halo + 1));
+    bands = ceil_div(rows.count, std::max(most_band_bytes / row_bytes, 8 * halo + 1));
   }
   for (std::int64_t band = 0; band < bands; ++band) {
     const std::int64_t first = rows.count * band / bands;

@@ -6,7 +6,7 @@
 namespace heddle::gpu {
 namespace {
 
-constexpr std::int64_t tile = 128;
+constexpr std::int64_t tile_side = 128;
 constexpr std::int64_t piece = 64;
 constexpr std::int64_t block = 16;
 constexpr int stages = 3;
@@ -20,13 +20,15 @@ struct TensorArguments {
   Halves a, b;
 };
 
-std::int64_t tiles_of(const GemmOp& op) { return ceil_div(op.m(), tile) * ceil_div(op.n(), tile); }
+std::int64_t tiles_of(const GemmOp& op) {
+  return ceil_div(op.m(), tile_side) * ceil_div(op.n(), tile_side);
+}
 
 struct Scratch {
   explicit Scratch(const GemmOp& op) {
     take(tiles_of(op));
     for (const auto& [halves, count] : {std::pair{&a, op.m()}, {&b, op.n()}}) {
-      const std::int64_t lines = round_up(count, tile);
+      const std::int64_t lines = round_up(count, tile_side);
       *halves = {take(4 * lines * round_up(op.k(), piece)), take(8 * lines),
                  take(8 * lines / block)};
     }
@@ -50,12 +52,12 @@ void multiply_one(const GemmOp& op, const Scratch& layout, const driver::Buffer&
                          4 << 10,
                          run == 8 ? 1 : 2,
                          {{{"DOUBLE", 0}, {"PARTS", 1}, {"RUN", run}}}};
-  launcher.launch(split, (round_up(op.m(), tile) + round_up(op.n(), tile)) / block,
+  launcher.launch(split, (round_up(op.m(), tile_side) + round_up(op.n(), tile_side)) / block,
                   {&buffer_of(op.a), &buffer_of(op.b), &scratch}, arguments);
   const KernelForm product{
       {"numbers", "gemm_common", "tensor_common", "tensor_hopper", "tensor_product"},
       288,
-      stages * tile * piece * 8 + (6 << 10),
+      stages * tile_side * piece * 8 + (6 << 10),
       1,
       {{{"DOUBLE", 0}, {"PARTS", 1}, {"STAGES", stages}}}};
   launcher.launch(product, std::min<std::int64_t>(tiles_of(op), launcher.device.info.units),

@@ -156,7 +156,7 @@ std::vector<std::byte> embedded_profile(const Header& header, std::string_view b
   return copy_bytes(profile.data(), profile.size());
 }
 
-std::vector<Picture> decode(const View& file) {
+std::vector<Picture> decode_bmp(const View& file) {
   const std::string_view bytes = bytes_of(file);
   const Header header{bytes};
   PixelBudget{}.spend(header.height, header.width, 4);
@@ -181,6 +181,6 @@ std::vector<Picture> decode(const View& file) {
 
 }  // namespace
 
-const Codec bmp_codec{decode, nullptr};
+const Codec bmp_codec{decode_bmp, nullptr};
 
 }  // namespace heddle::io

@@ -146,7 +146,7 @@ View read_entries(const Banner& banner, const Shape& shape, std::span<const Line
   return matrix;
 }
 
-std::vector<Picture> decode(const View& file) {
+std::vector<Picture> decode_matrix_market(const View& file) {
   std::string recoded;
   const std::string_view text = decode_text(bytes_of(file), recoded);
   const Banner banner = read_banner(text);
@@ -181,7 +181,7 @@ std::vector<Picture> decode(const View& file) {
   return {{read(banner, {rows, columns}, entries)}};
 }
 
-void encode(std::span<const Picture> pictures, Output& output) {
+void encode_matrix_market(std::span<const Picture> pictures, Output& output) {
   const View& matrix = pictures.front().pixels;
   const Shape& shape = matrix.shape();
   visit_dtype(matrix.dtype(), [&]<class T>(T value) {
@@ -206,6 +206,6 @@ void encode(std::span<const Picture> pictures, Output& output) {
 
 }  // namespace
 
-const Codec matrix_market_codec{decode, encode};
+const Codec matrix_market_codec{decode_matrix_market, encode_matrix_market};
 
 }  // namespace heddle::io

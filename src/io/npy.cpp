@@ -67,7 +67,7 @@ View from_fortran_order(const View& stored) {
   return dense_copy({stored.location(), stored.dtype(), stored.shape(), strides});
 }
 
-std::vector<Picture> decode(const View& file) {
+std::vector<Picture> decode_npy(const View& file) {
   const std::string_view bytes = bytes_of(file);
   const std::uint32_t version = number_at(bytes, magic.size(), 1);
   if (version < 1 || version > 3) fail_input("version {} of the format is not known", version);
@@ -102,7 +102,7 @@ std::vector<Picture> decode(const View& file) {
   return {{array}};
 }
 
-void encode(std::span<const Picture> pictures, Output& output) {
+void encode_npy(std::span<const Picture> pictures, Output& output) {
   const View& first = pictures.front().pixels;
   for (const Picture& picture : pictures) {
     if (picture.pixels.shape() != first.shape() || picture.pixels.dtype() != first.dtype()) {
@@ -125,6 +125,6 @@ void encode(std::span<const Picture> pictures, Output& output) {
 
 }  // namespace
 
-const Codec npy_codec{decode, encode};
+const Codec npy_codec{decode_npy, encode_npy};
 
 }  // namespace heddle::io

@@ -126,7 +126,7 @@ View read_image(Scanner& in, PixelBudget& budget) {
   return pixels;
 }
 
-std::vector<Picture> decode(const View& file) {
+std::vector<Picture> decode_pnm(const View& file) {
   Scanner in{bytes_of(file)};
   PixelBudget budget;
   std::vector<Picture> pictures;
@@ -171,8 +171,8 @@ void encode_floats(std::span<const Picture> pictures, Output& output) {
 
 }  // namespace
 
-const Codec pnm_codec{decode, encode_integers};
-const Codec pbm_codec{decode, encode_bitmap};
-const Codec pfm_codec{decode, encode_floats};
+const Codec pnm_codec{decode_pnm, encode_integers};
+const Codec pbm_codec{decode_pnm, encode_bitmap};
+const Codec pfm_codec{decode_pnm, encode_floats};
 
 }  // namespace heddle::io

@@ -136,7 +136,7 @@ void require_plain_heading(const Line& heading, std::span<const Line> rows, char
   }
 }
 
-std::vector<Picture> decode(const View& file) {
+std::vector<Picture> decode_table(const View& file) {
   std::string recoded;
   const std::string_view text = decode_text(bytes_of(file), recoded);
   if (text.starts_with("%%MatrixMarket")) fail_input("it is in Matrix Market format, not a table");
@@ -182,7 +182,7 @@ std::vector<Picture> decode(const View& file) {
 }
 
 template <char separator>
-void encode(std::span<const Picture> pictures, Output& output) {
+void encode_table(std::span<const Picture> pictures, Output& output) {
   const View& table = pictures.front().pixels;
   const Shape& shape = table.shape();
   if (shape.size() == 0) fail_input("a table cannot hold an empty array; write .npy");
@@ -198,8 +198,8 @@ void encode(std::span<const Picture> pictures, Output& output) {
 
 }  // namespace
 
-const Codec csv_codec{decode, encode<','>};
-const Codec tsv_codec{decode, encode<'\t'>};
-const Codec txt_codec{decode, encode<' '>};
+const Codec csv_codec{decode_table, encode_table<','>};
+const Codec tsv_codec{decode_table, encode_table<'\t'>};
+const Codec txt_codec{decode_table, encode_table<' '>};
 
 }  // namespace heddle::io

@@ -21,26 +21,29 @@ std::string rows(const Kernel& kernel) {
 
 std::string words_of(const stage::Stage& any) {
   using namespace stage;
-  using fmt::format;
   return std::visit(
       Overloaded{
           [](const Correlate& s) { return "correlate kernel=" + rows(s.kernel); },
           [](const Convolve& s) { return "convolve kernel=" + rows(s.kernel); },
-          [](const Separable& s) { return format("separable x={} y={}", list(s.x), list(s.y)); },
-          [](const Gaussian& s) {
-            return format("gaussian sigma={} size={}", s.sigma, 2 * s.radius + 1);
+          [](const Separable& s) {
+            return fmt::format("separable x={} y={}", list(s.x), list(s.y));
           },
-          [](const Box& s) { return format("box size={}", s.size); },
+          [](const Gaussian& s) {
+            return fmt::format("gaussian sigma={} size={}", s.sigma, 2 * s.radius + 1);
+          },
+          [](const Box& s) { return fmt::format("box size={}", s.size); },
           [](const Sobel& s) {
-            return format("sobel{}", !s.axis ? "" : s.axis == Axis::x ? " axis=x" : " axis=y");
+            return fmt::format("sobel{}", !s.axis ? "" : s.axis == Axis::x ? " axis=x" : " axis=y");
           },
           [](const Mix& s) { return "mix weights=" + list(s.weights); },
           [](const Gray&) { return std::string{"gray"}; },
           [](const Threshold& s) {
-            return format("threshold value={}{}", s.value,
-                          s.high ? format(" high={}", *s.high) : "");
+            return fmt::format("threshold value={}{}", s.value,
+                               s.high ? fmt::format(" high={}", *s.high) : "");
           },
-          [](const Scale& s) { return format("scale factor={} offset={}", s.factor, s.offset); },
+          [](const Scale& s) {
+            return fmt::format("scale factor={} offset={}", s.factor, s.offset);
+          },
           [](const Abs&) { return std::string{"abs"}; }},
       any);
 }

@@ -61,8 +61,8 @@ Expected<T> expect(Reduction kind, const ConstView& xs, const ConstView& ys) {
   constexpr Wide<T> relative = 2 * longest_plain_sum * unit_roundoff<T>;
   if (kind == Reduction::norm)
     return {std::sqrt(sum), relative * std::sqrt(magnitude) + smallest<T>};
-  const Wide<T> underflow = kind == Reduction::dot ? smallest<T> * xs.shape().size() : 0;
-  return {sum, relative * magnitude + underflow, may_overflow<T>(magnitude)};
+  const Wide<T> lost_to_underflow = kind == Reduction::dot ? smallest<T> * xs.shape().size() : 0;
+  return {sum, relative * magnitude + lost_to_underflow, may_overflow<T>(magnitude)};
 }
 
 }  // namespace

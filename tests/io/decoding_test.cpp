@@ -10,7 +10,7 @@ namespace {
 
 using Tags = std::map<int, std::vector<int>>;
 constexpr int width = 256, height = 257, bits = 258, photometric = 262, orientation = 274,
-              channels = 277, colour_map = 320, extra_samples = 338, sample_format = 339;
+              samples_per_pixel = 277, colour_map = 320, extra_samples = 338, sample_format = 339;
 
 /// One page in one strip, every tag a list of 16-bit numbers. EXIF has this layout too.
 std::string tiff(Tags tags, std::string data) {
@@ -97,10 +97,10 @@ TEST_F(Files, StoredSamplesBecomeGreyOrRgb) {
                  "\x80"),
             "u8 1x1x3",
             {1, 2, 255}},
-           {tiff({{width, {1}}, {channels, {4}}, {photometric, {5}}}, "\0\xff\x33\x33"s),
+           {tiff({{width, {1}}, {samples_per_pixel, {4}}, {photometric, {5}}}, "\0\xff\x33\x33"s),
             "u8 1x1x3",
             {204, 0, 163}},
-           {tiff({{width, {1}}, {channels, {2}}, {extra_samples, {1}}}, "\x0a\x33"),
+           {tiff({{width, {1}}, {samples_per_pixel, {2}}, {extra_samples, {1}}}, "\x0a\x33"),
             "u8 1x1",
             {50}},
            {bmp(2, 1, 1, 0, black_red, "\x40\0\0\0"s), "u8 1x2x3", {0, 0, 0, 255, 0, 0}},

@@ -15,20 +15,20 @@ namespace {
 using testing::ExitedWithCode;
 using Floats = std::vector<float>;
 
-const Shape shape{600, 700};
+const Shape frame{600, 700};
 
 class Process : public OnEachDevice {
  protected:
   /// Whether a call that is only polled, and so needs the queue's thread, gives the right result.
   bool adds_one(Queue& queue) {
-    Floats result(shape.size());
-    const Event event = filter(queue, add_one_, view(ones_, shape), view(result, shape));
+    Floats result(frame.size());
+    const Event event = filter(queue, add_one_, view(ones_, frame), view(result, frame));
     while (!event.done()) std::this_thread::yield();
     event.wait();
-    return std::ranges::count(result, 2) == shape.size();
+    return std::ranges::count(result, 2) == frame.size();
   }
 
-  const Floats ones_ = Floats(shape.size(), 1);
+  const Floats ones_ = Floats(frame.size(), 1);
   const Pipeline add_one_ = Pipeline{}.scale(1, 1);
 };
 
@@ -50,8 +50,8 @@ void expect_in_forked_child(const Check& check, bool runs_exit_handlers = true) 
 
 TEST_P(Process, AForkedChildHasTheCpuButNotTheParentsGpu) {
   std::optional<Queue> queue{std::in_place, device(), QueueOptions{.timed = true}};
-  std::optional<Array<float>> array{std::in_place, device(), shape};
-  std::optional<HostArray<float>> locked{std::in_place, device(), shape};
+  std::optional<Array<float>> array{std::in_place, device(), frame};
+  std::optional<HostArray<float>> locked{std::in_place, device(), frame};
   std::optional<Event> ended = fill(*queue, *array, 3.0F);
   Queue cpu{"cpu"};
   ASSERT_TRUE(adds_one(*queue) && adds_one(cpu));
@@ -74,13 +74,13 @@ TEST_P(Process, AForkedChildHasTheCpuButNotTheParentsGpu) {
 }
 
 TEST_P(Process, CallsThatAForkCutsShortFailInTheChildAlone) {
-  Array<float> total{device(), shape};
-  Floats result(shape.size());
+  Array<float> total{device(), frame};
+  Floats result(frame.size());
   Queue queue{device()};
   fill(queue, total, 0.0F);
   for (int i = 0; i < 200; ++i) filter(queue, add_one_, total, total);
-  const Event last = download(queue, total, view(result, shape));
-  const auto is_whole = [&] { return std::ranges::count(result, 200) == shape.size(); };
+  const Event last = download(queue, total, view(result, frame));
+  const auto is_whole = [&] { return std::ranges::count(result, 200) == frame.size(); };
   // The exit handler of Intel's runtime waits for ever for the parent's commands.
   const bool on_cpu = device().id() == "cpu";
   expect_in_forked_child([&] { return blames_the_fork([&] { queue.wait(); }) || is_whole(); },
@@ -97,7 +97,7 @@ TEST_P(Process, WorkMayStillBeQueuedAtExit) {
     // With no cache, the driver's compiler is still at work.
     setenv("HEDDLE_CACHE_DIR", "/dev/null", 1);
     static Queue queue{device()};
-    static Array<float> array{device(), shape};
+    static Array<float> array{device(), frame};
     fill(queue, array, 1.0F);
     filter(queue, Pipeline{}.box(3), array, array).wait();
     for (int i = 0; i < 20; ++i) filter(queue, Pipeline{}.box(5).sobel(), array, array);
