@@ -7,7 +7,7 @@ build=$root/build
 venv=$build/venv
 
 product_packages=(
-  g++ cmake ninja-build pkg-config
+  libc6-dev ninja-build pkg-config
   libhwy-dev libtbb-dev libfmt-dev libcli11-dev nlohmann-json3-dev
   ocl-icd-opencl-dev pocl-opencl-icd libclblast-dev
   libexif-dev libjpeg-dev libpng-dev libtiff-dev libwebp-dev
@@ -45,8 +45,11 @@ install_python_packages() {
 # Makes Clang take the standard library of the GCC in use.
 clang_library_option() { echo "--gcc-install-dir=$(dirname "$(g++ -print-libgcc-file-name)")"; }
 
-# configure [OPTION...]: a new build folder uses Ninja, and an old one keeps its generator.
+# configure [OPTION...]: a new build folder uses Ninja, and an old one keeps its generator. A compiler
+# and CMake of the user's own are left alone, because the system's may be too old.
 configure() {
+  command -v "${CXX:-c++}" >/dev/null || install_packages g++
+  command -v cmake >/dev/null || install_packages cmake
   CMAKE_GENERATOR=Ninja cmake -S "$root" -B "$build" --log-level=WARNING "$@"
 } >&2 </dev/null
 

@@ -21,7 +21,7 @@ using testing::HasSubstr;
 using testing::ThrowsMessage;
 using Floats = std::vector<float>;
 
-const Shape shape{300, 400};
+const Shape picture{300, 400};
 
 /// A device whose filter blocks until the test lets it go, and then fails or sets its output to 5.
 class Gate {
@@ -49,17 +49,17 @@ class Gate {
 
 class Queues : public OnEachDevice {
  protected:
-  Floats first_ = Floats(shape.size(), 1);
-  Floats second_ = Floats(shape.size(), 0);
-  const View a_ = view(first_, shape);
-  const View b_ = view(second_, shape);
+  Floats first_ = Floats(picture.size(), 1);
+  Floats second_ = Floats(picture.size(), 0);
+  const View a_ = view(first_, picture);
+  const View b_ = view(second_, picture);
   const Pipeline add_one_ = Pipeline{}.scale(1, 1);
 };
 
 TEST_P(Queues, AChainNeedsNoWaits) {
   Queue queue{device()};
-  Array<float> even{device(), shape};
-  Array<float> odd{device(), shape};
+  Array<float> even{device(), picture};
+  Array<float> odd{device(), picture};
   upload(queue, a_, even);
   for (int i = 0; i < 100; ++i) {
     filter(queue, add_one_, even, odd);
@@ -87,7 +87,7 @@ TEST_P(Queues, CallsReturnAtOnceAndWaitForAnotherDevice) {
 TEST_P(Queues, AnEventOrdersTwoQueuesOfOneDevice) {
   Queue writer{device()};
   Queue reader{device()};
-  Array<float> array{device(), shape};
+  Array<float> array{device(), picture};
   for (int round = 0; round < 5; ++round) {
     Event last = fill(writer, array, static_cast<float>(round));
     for (int i = 0; i < 20; ++i) last = filter(writer, add_one_, array, array);
@@ -155,12 +155,12 @@ TEST_P(Queues, TimedEventsLieOnTheHostsClock) {
 
 TEST_P(Queues, ASequenceRunsOnlyWhenReplayed) {
   Queue queue{device()};
-  Array<float> total{device(), shape};
+  Array<float> total{device(), picture};
   fill(queue, total, 0.0F);
   // The wrapping stage takes a launch of its own, with scratch memory that the sequence must keep.
   const Pipeline two_launches = Pipeline{}.box(2).scale(1, 1).box(2, Border::wrap);
   const Sequence resident = queue.record([&] {
-    Array<float> scratch{device(), shape};
+    Array<float> scratch{device(), picture};
     filter(queue, add_one_, total, scratch);
     filter(queue, two_launches, scratch, total);
     filter(queue, add_one_, total, total);
@@ -179,7 +179,7 @@ TEST_P(Queues, ASequenceRunsOnlyWhenReplayed) {
 
 TEST_P(Queues, AutoRunsWhereTheDataIs) {
   Queue queue{"auto"};
-  Array<float> array{device(), shape};
+  Array<float> array{device(), picture};
   EXPECT_EQ(filter(queue, add_one_, a_, b_).device().id(), "cpu");
   EXPECT_EQ(filter(queue, add_one_, b_, array).device(), device());
   download(queue, array, a_);
