@@ -14,7 +14,11 @@ def save(report, name, encoding="utf-8"):
 
 def test_every_suite_runs_and_is_verified(heddle):
     report = heddle.json("bench", "--quick", "--device", "cpu", "--html", "page.html")
-    verified = [row for row in report["results"] if row["status"] == "verified"]
+    rows = list(report["results"])
+    # A slow machine or a sanitizer runs into the deadline.
+    for suite in {row["suite"] for row in rows if "no time left" in (row["note"] or "")}:
+        rows += heddle.json("bench", suite, "--quick", "--device", "cpu")["results"]
+    verified = [row for row in rows if row["status"] == "verified"]
     assert {row["suite"] for row in verified} == set(SUITES.split())
     assert {row["device"] for row in verified} == {"cpu", "serial", "par_unseq", "openmp"}
     for row in verified:
