@@ -18,7 +18,7 @@ if(Boost_FOUND AND OpenCL_FOUND)
   add_library(heddle_sort_peers MODULE EXCLUDE_FROM_ALL sort_peers.cpp)
   target_link_libraries(heddle_sort_peers
     PRIVATE Boost::headers OpenCL::OpenCL TBB::tbb hwy::hwy hwy::hwy_contrib)
-  # Boost 1.74 calls what the standard has deprecated.
-  target_compile_options(heddle_sort_peers PRIVATE -Wno-deprecated-declarations)
+  # Both are raised within Boost 1.74.
+  target_compile_options(heddle_sort_peers PRIVATE -Wno-deprecated-declarations -Wno-array-bounds)
   add_dependencies(heddle_bench heddle_sort_peers)
 endif()
