@@ -37,6 +37,13 @@ enum class Method : std::uint8_t {
   device_copy,
 };
 
+/// Between the host and a device.
+constexpr bool is_transfer(Method method) noexcept {
+  using enum Method;
+  return method == upload || method == download || method == locked_upload ||
+         method == locked_download;
+}
+
 struct Case {
   /// Without a device or times.
   Row row;

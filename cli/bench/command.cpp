@@ -93,7 +93,7 @@ class Session {
   }
 
   [[nodiscard]] std::vector<std::string> contenders_for(const Case& timed) const {
-    const bool is_link = timed.method >= Method::upload && timed.method != Method::device_copy;
+    const bool is_link = is_transfer(timed.method);
     std::vector<std::string> ids;
     std::vector<std::string> distinct;
     std::vector<std::string> cards;
