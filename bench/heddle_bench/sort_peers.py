@@ -58,7 +58,7 @@ def on_cpu(case: SortCase, rows: Array) -> list[Maker]:
             library().time_host_sort, name.encode(), *arguments, shim.call("threads")
         )
         for name in COMPILED
-        # Longer ones take many seconds a call, and are never the fastest.
+        # Beyond this, the standard sorts take seconds a call on random keys.
         if case.count <= 1 << 25 or not name.startswith("std::")
     }
     return [
