@@ -14,6 +14,8 @@ option(HEDDLE_UNITY_BUILD "Compile each target as one file, which halves a first
 set(CMAKE_UNITY_BUILD ${HEDDLE_UNITY_BUILD})
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 set(CMAKE_UNITY_BUILD_RELOCATABLE ON)
+# By default this warning passes over included files, which all sources then are.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wunused-const-variable=2>)
 
 # The build tree is laid out as an install is, so that plug-ins are found in one way.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
