@@ -9,9 +9,6 @@
 
 namespace heddle::python {
 
-/// Read at every call, because a script may set HEDDLE_DEVICE between two. Needs the GIL.
-std::string default_device();
-
 /// This thread's blocking queue for that device.
 Queue& queue_for(const std::string& device);
 
@@ -24,6 +21,7 @@ inline thread_local const Observer* observer = nullptr;
 /// Calls `work(queue)` without the GIL.
 template <class Work>
 void on_queue(DeviceName device, const Work& work) {
+  // A script may set HEDDLE_DEVICE between two calls, and holds the GIL while it does.
   const std::string name = device ? std::string{*device} : default_device();
   without_gil([&] {
     Queue& queue = queue_for(name);

@@ -41,6 +41,9 @@ class Sequence {
   std::shared_ptr<const detail::Recording> recording_;
 };
 
+/// What HEDDLE_DEVICE names at this moment, else "auto".
+std::string default_device();
+
 /// Calls run in the order they were made, and return before they have ended. Bad arguments throw
 /// at once. A later failure is thrown by the next wait, and calls queued until then are dropped.
 /// Use a queue from one thread at a time. A forked child may go on using it on the CPU; there,
@@ -48,7 +51,7 @@ class Sequence {
 /// loaded.
 class Queue {
  public:
-  /// On the device that HEDDLE_DEVICE names, else "auto".
+  /// On default_device().
   Queue() : Queue(QueueOptions{}) {}
   explicit Queue(QueueOptions options);
   /// A device id; "auto", for whichever is predicted to be the fastest at each call; or "all" or

@@ -1,9 +1,7 @@
 heddle_layer(io
   SOURCES bmp.cpp convert.cpp disk.cpp files.cpp formats.cpp matrix_market.cpp npy.cpp
-    picture.cpp pnm.cpp program.cpp samples.cpp text.cpp text_cells.cpp
+    picture.cpp pnm.cpp samples.cpp text.cpp text_cells.cpp
   USES core)
-# It needs the runtime, which the fuzzer is built without.
-set_source_files_properties(program.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # Each codec library has a plug-in of its own, so that a file pays only for the one that it needs.
 find_package(PkgConfig)

@@ -22,8 +22,9 @@ Policy policy_named(std::string_view name) {
 
 }  // namespace
 
-Queue::Queue(QueueOptions options)
-    : Queue(os::environment("HEDDLE_DEVICE").value_or("auto"), options) {}
+std::string default_device() { return os::environment("HEDDLE_DEVICE").value_or("auto"); }
+
+Queue::Queue(QueueOptions options) : Queue(default_device(), options) {}
 
 Queue::Queue(std::string_view device, QueueOptions options)
     : state_(std::make_unique<detail::QueueState>(policy_named(device), options)) {}
