@@ -34,13 +34,13 @@ HWY_INLINE void for_each_block(std::byte* const* out, Run run, const Add& add) {
   }
 }
 
-/// Calls `column(in, at, results)` for each vector of a row. From the `block_rows + Height - 1`
-/// rows `in` at offset `at`, that makes one vector for each output row.
-template <class T, int Height, class Column>
+/// Calls `column(in, at, results)` for each `Wide` vectors of a row. From the
+/// `block_rows + Height - 1` rows `in` at offset `at`, that makes as many for each output row.
+template <class T, int Height, int Wide, class Column>
 HWY_INLINE void for_each_column(const float* const* rows, std::byte* const* out, Run run,
                                 const Column& column) {
-  // As many vectors as one store takes.
-  constexpr int together = narrowing<T>;
+  // At least as many vectors as one store takes.
+  constexpr int together = std::max(narrowing<T>, Wide);
   const float* in[block_rows + Height - 1];
   T* to[block_rows];
   UNROLL
@@ -52,11 +52,12 @@ HWY_INLINE void for_each_column(const float* const* rows, std::byte* const* out,
     for (std::int64_t at = x; at < x + block_samples; at += together * lanes) {
       Vec results[block_rows][together];
       UNROLL
-      for (int i = 0; i < together; ++i) {
-        Vec down[block_rows];
+      for (int i = 0; i < together; i += Wide) {
+        Vec down[block_rows][Wide];
         column(in, at + i * lanes, down);
         UNROLL
-        for (int r = 0; r < block_rows; ++r) results[r][i] = down[r];
+        for (int j = 0; j < block_rows * Wide; ++j)
+          results[j / Wide][i + j % Wide] = down[j / Wide][j % Wide];
       }
       UNROLL
       for (int r = 0; r < block_rows; ++r) store_vectors(results[r], to[r] + at);

@@ -210,18 +210,23 @@ void small_window(const float* const* rows, const Window& window, std::byte* con
   UNROLL
   for (int i = 0; i < Height * Width; ++i) weights[i] = hn::Set(floats, window.weights[i]);
   const std::int64_t step = window.step;
-  for_each_column<T, Height>(
-      rows, out, run, [&](const float* const* in, std::int64_t at, Vec* sums) HWY_ATTR INLINED {
+  // A sum waits for each of its taps in turn, so one column alone leaves the multipliers idle.
+  constexpr int wide = 2;
+  for_each_column<T, Height, wide>(
+      rows, out, run,
+      [&](const float* const* in, std::int64_t at, Vec(*sums)[wide]) HWY_ATTR INLINED {
         UNROLL
         for (int i = 0; i < block_rows + Height - 1; ++i) {
-          if (i < block_rows) sums[i] = hn::Zero(floats);
           UNROLL
-          for (int tap = 0; tap < Width; ++tap) {
-            const Vec samples = in_register(load(in[i] + at + tap * step));
+          for (int turn = 0; turn < Width * wide; ++turn) {
+            const int tap = turn / wide;
+            const int v = turn % wide;
+            if (i < block_rows && tap == 0) sums[i][v] = hn::Zero(floats);
+            const Vec samples = in_register(load(in[i] + at + tap * step + v * lanes));
             UNROLL
             for (int r = 0; r < block_rows; ++r) {
               if (i >= r && i - r < Height)
-                sums[r] = fused(weights[(i - r) * Width + tap], samples, sums[r]);
+                sums[r][v] = fused(weights[(i - r) * Width + tap], samples, sums[r][v]);
             }
           }
         }
@@ -232,8 +237,9 @@ template <class T>
 void gradient(const float* const* rows, const Window& window, std::byte* const* out, Run run) {
   const std::int64_t step = window.step;
   const Vec two = hn::Set(floats, 2);
-  for_each_column<T, 3>(
-      rows, out, run, [&](const float* const* in, std::int64_t at, Vec* lengths) HWY_ATTR INLINED {
+  for_each_column<T, 3, 1>(
+      rows, out, run,
+      [&](const float* const* in, std::int64_t at, Vec(*lengths)[1]) HWY_ATTR INLINED {
         Vec differences[block_rows + 2];
         Vec smoothed[block_rows + 2];
         UNROLL
@@ -246,7 +252,7 @@ void gradient(const float* const* rows, const Window& window, std::byte* const* 
           const Vec gx =
               hn::Add(fused(two, differences[i - 1], differences[i - 2]), differences[i]);
           const Vec gy = hn::Sub(smoothed[i], smoothed[i - 2]);
-          lengths[i - 2] = hn::Sqrt(fused(gx, gx, hn::Mul(gy, gy)));
+          lengths[i - 2][0] = hn::Sqrt(fused(gx, gx, hn::Mul(gy, gy)));
         }
       });
 }
