@@ -36,9 +36,11 @@ Survey<typename R::Key> survey(const Source source, Range range, const KeyOrder 
     return found;
   };
   if (threads == 1) return look(range);
-  std::vector<Survey<Key>> parts(threads);
-  parallel_for(threads,
-               [&](std::int64_t index) { parts[index] = look(range.part(index, threads)); });
+  // Spare parts let the others take over from a thread that is late, or far from the keys.
+  const std::int64_t count = 8 * threads;
+  std::vector<Survey<Key>> parts(count);
+  parallel_for(
+      count, [&](std::int64_t index) { parts[index] = look(range.part(index, count)); }, threads);
   for (const auto& part : parts) parts[0].join(part);
   return parts[0];
 }
