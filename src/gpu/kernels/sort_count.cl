@@ -11,22 +11,24 @@ KERNEL void run(BUFFERS, const Arguments a) {
   for (int i = THREAD; i <= COUNTED * DIGITS * COPIES; i += THREADS) counts[i] = 0;
   AWAIT_EARLIER_KERNELS();
   const bool surveys = IS_FIRST(a.passes, a);
-  const u32 running = surveys ? a.passes : passes_to_run(SURVEY(scratch), &a);
+  const u32 known = surveys ? 0 : SURVEY(scratch);
+  const u32 running = surveys ? a.passes : passes_to_run(known, &a);
   if (!(running >> a.pass & 1)) return;
   BARRIER();
 
   const Side from = SOURCE(running, a);
   const int first_byte = LOOKS_BACK ? 0 : a.pass;
-  const Key model = rank_of(KEY_AT(from, 0), a.order);
+  const bool halves = !LOOKS_BACK && READS_HALVES(known, running, a);
+  const Key first_key = KEY_AT(from, 0);
+  const Key model = rank_of(first_key, a.order);
   Key varying = 0;
+  Key varying_bits = 0;
   bool ascends = surveys;
   const i64 end = min((GROUP + 1) * a.share, a.count);
   for (i64 start = GROUP * a.share; start < end; start += TILE) {
     const int present = (int)(end - start) - THREAD;
     Key held[RUN];
-    UNROLL
-    for (int i = 0; i < RUN; ++i)
-      held[i] = i * THREADS < present ? KEY_AT(from, start + THREAD + i * THREADS) : 0;
+    load_keys(held, from, start + THREAD, THREADS, present, 0, halves, scratch);
     if (ascends) {
       UNROLL
       for (int i = 0; i < RUN; ++i) {
@@ -45,6 +47,7 @@ KERNEL void run(BUFFERS, const Arguments a) {
       if (i * THREADS >= present) continue;
       const Key rank = rank_of(held[i], a.order);
       varying |= rank ^ model;
+      varying_bits |= held[i] ^ first_key;
       UNROLL
       for (int byte = 0; byte < COUNTED; ++byte) {
         const u32 digit = (u32)(rank >> 8 * (first_byte + byte)) % DIGITS;
@@ -52,12 +55,13 @@ KERNEL void run(BUFFERS, const Arguments a) {
       }
     }
   }
-  u32 found = ascends ? 0 : UNSORTED;
+  u32 found = (ascends ? 0 : UNSORTED) | (varying_bits == (Half)varying_bits ? 0 : WIDE);
   UNROLL
   for (int i = 0; i < KEY_BYTES; ++i) found |= (varying >> (8 * i) & 255) != 0 ? 1 << i : 0;
   if (surveys) ATOMIC_OR(survey, found);
   BARRIER();
   if (surveys && THREAD == 0) ATOMIC_OR(&SURVEY(scratch), *survey);
+  if (surveys && THREAD == 0 && GROUP == 0) UPPER_HALF(scratch) = first_key - (Half)first_key;
   for (int i = THREAD; i < COUNTED * DIGITS; i += THREADS) {
     u32 sum = 0;
     UNROLL

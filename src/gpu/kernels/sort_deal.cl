@@ -53,13 +53,28 @@ FUNCTION u32 rank_in_team(u32 digit, LOCAL u16* counts, LOCAL u32* masks) {
   places[(i) / 2] += (u32)(by) << (i) % 2 * 16; \
   HOLD(places[(i) / 2])
 
+FUNCTION void write_tile(LOCAL Shared* shared, Side to, int length, bool halves,
+                         const Arguments* a) {
+  FOR_EACH_HELD(i) {
+    const int place = i * THREADS + THREAD;
+    const Key key = shared->keys[place];
+    const Offset target = shared->shifts[digit_of(key, a)] + place;
+    const Value value = shared->values[VALUE_BYTES > 0 ? place : 0];
+    if (i * THREADS >= length - THREAD) continue;
+    if (halves) HALF_AT(to, target) = (Half)key;
+    if (!halves) KEY_AT(to, target) = key;
+    if (VALUE_BYTES > 0) VALUE_AT(to, target) = value;
+  }
+}
+
 KERNEL void run(BUFFERS, const Arguments a) {
   DECLARE_LOCAL_QUADS(quads);
   LOCAL Shared* shared = (LOCAL Shared*)quads;
   LOCAL u16* counts = shared->counts[THREAD / 32];
   LOCAL u32* masks = (LOCAL u32*)shared->keys + THREAD / 32 * DIGITS;
   AWAIT_EARLIER_KERNELS();
-  const u32 running = passes_to_run(SURVEY(scratch), &a);
+  const u32 survey = SURVEY(scratch);
+  const u32 running = passes_to_run(survey, &a);
   if (!(running >> a.pass & 1)) return;
   const Side from = SOURCE(running, a);
   const Side to = WRITES_OUTPUT(running, a) ? OUTPUT : SPARE;
@@ -71,9 +86,10 @@ KERNEL void run(BUFFERS, const Arguments a) {
   const i64 first = (i64)GROUP * TILE + own;
   const int length = (int)min(a.count - (i64)GROUP * TILE, (i64)TILE);
   const bool loads = VALUE_BYTES > 0 && !(a.numbers && IS_FIRST(running, a));
+  const bool halves = READS_HALVES(survey, running, a);
 
   Key held[RUN];
-  FOR_EACH_HELD(i) held[i] = 32 * i < length - own ? KEY_AT(from, first + 32 * i) : (Key)a.padding;
+  load_keys(held, from, first, 32, length - own, (Key)a.padding, halves, scratch);
   Offset targets[DIGITS_A_THREAD] = {0};
 #if LOOKS_BACK
   if (GROUP == 0) targets[0] = first_place(scratch, a, shared->shifts);
@@ -88,7 +104,8 @@ KERNEL void run(BUFFERS, const Arguments a) {
   TEAM_BARRIER();
   // A group that has its unit to itself leaves memory idle while it ranks.
   if (AHEAD > 0 && DENSE && THREAD == 0 && ((i64)GROUP + AHEAD + 1) * TILE <= a.count) {
-    PREFETCH(&KEY_AT(from, ((i64)GROUP + AHEAD) * TILE), TILE * KEY_BYTES);
+    const int tile_bytes = TILE * KEY_BYTES >> halves;
+    PREFETCH(from.keys + ((i64)GROUP + AHEAD) * tile_bytes, tile_bytes);
     if (loads) PREFETCH(&VALUE_AT(from, first), TILE * VALUE_BYTES);
   }
   u32 places[(RUN + 1) / 2] = {0};
@@ -132,13 +149,9 @@ KERNEL void run(BUFFERS, const Arguments a) {
   if (VALUE_BYTES > 0) FOR_EACH_HELD(i) shared->values[PLACE(i)] = carried[i];
   BARRIER();
 
-  FOR_EACH_HELD(i) {
-    const int place = i * THREADS + THREAD;
-    const Key key = shared->keys[place];
-    const Offset target = shared->shifts[digit_of(key, &a)] + place;
-    const Value value = shared->values[VALUE_BYTES > 0 ? place : 0];
-    if (i * THREADS >= length - THREAD) continue;
-    KEY_AT(to, target) = key;
-    if (VALUE_BYTES > 0) VALUE_AT(to, target) = value;
+  if (WRITES_HALVES(survey, running, a)) {
+    write_tile(shared, to, length, true, &a);
+  } else {
+    write_tile(shared, to, length, false, &a);
   }
 }
