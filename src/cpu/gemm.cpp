@@ -69,7 +69,9 @@ Cuts cuts_for(const Product<T>& p, const GemmKernels<T>& kernels, std::int64_t t
       // Short stretches of a row come from memory at a lower rate.
       const double short_rows = p.b.column_step == 1 && columns > 1 ? 256.0 / sizeof(T) : 0;
       const double joining = depths > 1 ? 4 * per_b * static_cast<double>(depths * p.m * p.n) : 0;
-      const double cost = k * (m * n + per_a * m + per_b * (n + short_rows)) + joining;
+      // Neighbours write to one cache line in each row of C.
+      const double sharing = p.c.column_step == 1 && columns > 1 ? 500 * m : 0;
+      const double cost = k * (m * n + per_a * m + per_b * (n + short_rows)) + joining + sharing;
       if (cost < least) best = {rows, columns, depths};
       least = std::min(least, cost);
     }
@@ -86,9 +88,16 @@ void scale_output(const Product<T>& p) {
   }
 }
 
+/// Whether it comes from memory, because the threads' own caches cannot hold it.
 template <class T>
-void multiply_on_threads(const Product<T>& p, const GemmKernels<T>& kernels, bool cold,
-                         std::int64_t threads) {
+bool is_cold(const Product<T>& p, std::int64_t threads) {
+  const std::int64_t elements = p.m * p.n + p.k * (p.m + p.n);
+  return elements * std::int64_t{sizeof(T)} > 2 * threads * own_cache_bytes();
+}
+
+template <class T>
+void multiply_on_threads(const Product<T>& p, const GemmKernels<T>& kernels, std::int64_t threads) {
+  const bool cold = is_cold(p, threads);
   const Cuts cuts = cuts_for(p, kernels, threads);
   Product<T> share = p;
   share.m = std::min(p.m, round_up(ceil_div(p.m, cuts.rows), kernels.tile_rows));
@@ -158,15 +167,13 @@ void multiply(const GemmOp& op) {
     p.c.data += step(op.output);
     return p;
   };
-  const std::int64_t elements = first.m * first.n + first.k * (first.m + first.n);
-  const bool cold = elements * std::int64_t{sizeof(T)} > 2 * own_cache_bytes();
   const std::int64_t threads = threads_for(op.work());
   const std::int64_t batch = op.batch();
   // Few large products keep the threads busy only if each is shared.
   if (first.k > 0 && batch < 4 * threads && batch % threads != 0 &&
       threads_for(op.work() / static_cast<double>(batch)) == threads) {
     for (std::int64_t index = 0; index < batch; ++index)
-      multiply_on_threads(item(index), kernels, cold, threads);
+      multiply_on_threads(item(index), kernels, threads);
     return;
   }
   const std::int64_t tasks = std::min(batch, 8 * threads);
@@ -180,7 +187,7 @@ void multiply(const GemmOp& op) {
           for (std::int64_t index = begin; index < end; ++index) scale_output(item(index));
           return;
         }
-        const Blocks<T> blocks{first, kernels, cold};
+        const Blocks<T> blocks{first, kernels, is_cold(first, 1)};
         for (std::int64_t index = begin; index < end; ++index) blocks.multiply(item(index));
       },
       threads);

@@ -45,7 +45,8 @@ class Blocks {
         depth_(p.k) {
     const bool rows_of_b = p.b.column_step == 1 || p.n == 1;
     const bool small_b = fits_l1(p.b.row_step, p.k);
-    packs_b_ = !rows_of_b || (!small_b && p.m > 8 * kernels.tile_rows);
+    // A stream hides the wait for memory, but passes over C many times.
+    packs_b_ = !rows_of_b || (!small_b && p.m > (cold ? 8 : 2) * kernels.tile_rows);
     if (takes_dots(p, kernels)) {
       method_ = Method::dots;
     } else if (p.m == 1 && rows_of_b && p.n > 2 * kernels.tile_columns) {
