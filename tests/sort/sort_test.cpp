@@ -62,6 +62,28 @@ TEST_P(Sorting, OrdersFloatsAsNumPyDoesAndKeepsTheirBits) {
   EXPECT_THAT(sorted, ElementsAre(negative_nan, nan, infinity, 0, negative_zero, 0, minus_one));
 }
 
+TEST_P(Sorting, KeepsTheUpperHalvesOfKeysThatMostlyShareOne) {
+  Queue queue{device()};
+  Dice dice{4};
+  const std::size_t count = is_emulated() ? 20'011 : 45'001 * device().info().units;
+  for (const std::uint32_t last_key : {0xabcd'0007U, 0x1bcd'0007U}) {
+    // By the lower bits alone, it is only the keys' own bits that tell of the stranger.
+    for (const int end_bit : {32, 16}) {
+      Words keys(count), order(count), expected(count), sorted(count);
+      for (std::uint32_t& key : keys) key = 0xabcd'0000 + dice.below(1 << 16);
+      keys.back() = last_key;
+      std::ranges::iota(order, 0U);
+      expected = keys;
+      std::ranges::stable_sort(expected, {},
+                               [&](std::uint32_t key) { return key << (32 - end_bit); });
+      sort(queue, line(keys), line(order), line(sorted), line(order), {.end_bit = end_bit}).wait();
+      EXPECT_TRUE(sorted == expected) << last_key << ", " << end_bit;
+      EXPECT_TRUE(
+          std::ranges::equal(order, expected, {}, [&](std::uint32_t i) { return keys[i]; }));
+    }
+  }
+}
+
 TEST_P(Sorting, CopesWithKeysThatCrowdAnywhere) {
   Queue queue{device()};
   Dice dice{9};

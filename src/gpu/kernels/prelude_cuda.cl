@@ -45,6 +45,25 @@ FUNCTION void PREFETCH(const void* first, int bytes) {
 #endif
 }
 
+/// A bit for each thread of the team that gives the same byte.
+FUNCTION u32 threads_with_byte(u32 byte) {
+  // Hidden from ptxas, which otherwise wants seven predicates at once, and fails for lack of them.
+  const u32 nibbles[2] = {byte, __umulhi(byte, 1u << 28)};
+  u32 alike = ~0u;
+  UNROLL
+  for (int bit = 0; bit < 8; ++bit) {
+    u32 votes, flip;
+    // From C++ this takes twice the instructions.
+    asm volatile(
+        "{.reg .pred set; .reg .b32 bit; and.b32 bit, %2, %3; setp.ne.u32 set, bit, 0;"
+        "vote.sync.ballot.b32 %0, set, -1; selp.b32 %1, 0, -1, set;}"
+        : "=r"(votes), "=r"(flip)
+        : "r"(nibbles[bit / 4]), "r"(1 << bit % 4));
+    alike &= votes ^ flip;
+  }
+  return alike;
+}
+
 /// The sum over the team's threads up to this one.
 template <class Number>
 FUNCTION Number sum_in_team(Number sum) {

@@ -12,6 +12,7 @@
 #define POPCOUNT(v) popcount((u32)(v))
 
 #define AWAIT_EARLIER_KERNELS()
+#define WARPS 0
 
 #define FMA(a, b, c) fma(a, b, c)
 #define ABS(v) fabs(v)

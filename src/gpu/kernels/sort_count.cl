@@ -2,6 +2,26 @@
 
 #define COUNTED (LOOKS_BACK ? KEY_BYTES : 1)
 #define TILE (THREADS * RUN)
+#define FIRST_BYTE(a) (LOOKS_BACK ? 0 : (a).pass)
+
+/// Counts the first `length` that a thread holds. A byte that does not vary takes one addition.
+FUNCTION void count_keys(LOCAL u32* counts, const Key* held, int length, Key varying,
+                         const Arguments* a) {
+  UNROLL
+  for (int byte = 0; byte < COUNTED; ++byte) {
+    const int shift = 8 * (FIRST_BYTE(*a) + byte);
+    LOCAL u32* table = counts + byte * DIGITS * COPIES + THREAD % COPIES;
+#define COUNTER(key) (table + (u32)(rank_of(key, a->order) >> shift) % DIGITS * COPIES)
+    if ((varying >> shift & 255) == 0) {
+      ATOMIC_ADD(COUNTER(held[0]), (u32)length);
+      continue;
+    }
+    UNROLL
+    for (int i = 0; i < RUN; ++i) {
+      if (i < length) ATOMIC_ADD(COUNTER(held[i]), 1u);
+    }
+  }
+}
 
 KERNEL void run(BUFFERS, const Arguments a) {
   DECLARE_LOCAL_QUADS(quads);
@@ -17,7 +37,6 @@ KERNEL void run(BUFFERS, const Arguments a) {
   BARRIER();
 
   const Side from = SOURCE(running, a);
-  const int first_byte = LOOKS_BACK ? 0 : a.pass;
   const bool halves = !LOOKS_BACK && READS_HALVES(known, running, a);
   const Key first_key = KEY_AT(from, 0);
   const Key model = rank_of(first_key, a.order);
@@ -28,7 +47,7 @@ KERNEL void run(BUFFERS, const Arguments a) {
   for (i64 start = GROUP * a.share; start < end; start += TILE) {
     const int present = (int)(end - start) - THREAD;
     Key held[RUN];
-    load_keys(held, from, start + THREAD, THREADS, present, 0, halves, scratch);
+    load_keys(held, from, start + THREAD, THREADS, present, first_key, halves, scratch);
     if (ascends) {
       UNROLL
       for (int i = 0; i < RUN; ++i) {
@@ -44,15 +63,15 @@ KERNEL void run(BUFFERS, const Arguments a) {
 #endif
     UNROLL
     for (int i = 0; i < RUN; ++i) {
-      if (i * THREADS >= present) continue;
-      const Key rank = rank_of(held[i], a.order);
-      varying |= rank ^ model;
+      varying |= rank_of(held[i], a.order) ^ model;
       varying_bits |= held[i] ^ first_key;
-      UNROLL
-      for (int byte = 0; byte < COUNTED; ++byte) {
-        const u32 digit = (u32)(rank >> 8 * (first_byte + byte)) % DIGITS;
-        ATOMIC_ADD(counts + (byte * DIGITS + digit) * COPIES + THREAD % COPIES, 1u);
-      }
+    }
+    const int own = (present + THREADS - 1) / THREADS;
+    // A constant spares each atomic a branch.
+    if (own >= RUN) {
+      count_keys(counts, held, RUN, varying, &a);
+    } else if (own > 0) {
+      count_keys(counts, held, own, varying, &a);
     }
   }
   u32 found = (ascends ? 0 : UNSORTED) | (varying_bits == (Half)varying_bits ? 0 : WIDE);
@@ -67,7 +86,7 @@ KERNEL void run(BUFFERS, const Arguments a) {
     UNROLL
     for (int copy = 0; copy < COPIES; ++copy) sum += counts[i * COPIES + (copy + i / 2) % COPIES];
     if (!LOOKS_BACK) SHARES(scratch, a)[GROUP * DIGITS + i] = sum;
-    ATOMIC_ADD(COARSE(scratch, a, first_byte + i / DIGITS) + GROUP / BUNCH * DIGITS + i % DIGITS,
+    ATOMIC_ADD(COARSE(scratch, a, FIRST_BYTE(a) + i / DIGITS) + GROUP / BUNCH * DIGITS + i % DIGITS,
                sum);
   }
 }

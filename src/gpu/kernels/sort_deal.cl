@@ -17,25 +17,32 @@ typedef struct {
   Value values[VALUE_BYTES > 0 ? TILE : 1];
 } Shared;
 
-/// How many of the team's keys so far have this digit.
-FUNCTION u32 rank_in_team(u32 digit, LOCAL u16* counts, LOCAL u32* masks) {
+/// How many of the team's keys so far have this digit. Threads find those with the same one by
+/// votes, which take arithmetic, or through a mask, which takes local memory's time.
+FUNCTION u32 rank_in_team(u32 digit, bool by_votes, LOCAL u16* counts, LOCAL u32* masks) {
   const u32 own = 1u << THREAD % 32;
   u32 peers = 0;
 #if WARPS
-  // Atomics on one address take turns, so those like the first thread find each other by vote.
-  const bool is_common = digit == __shfl_sync(~0u, digit, 0);
-  const u32 common = __ballot_sync(~0u, is_common);
-  if (is_common) peers = common;
+  if (by_votes) {
+    peers = threads_with_byte(digit);
+  } else {
+    // Atomics on one address take turns, so those like the first thread stay out of them.
+    const bool is_common = digit == __shfl_sync(~0u, digit, 0);
+    const u32 common = __ballot_sync(~0u, is_common);
+    if (is_common) peers = common;
+  }
 #endif
-  if (peers == 0) ATOMIC_OR(masks + digit, own);
-  TEAM_BARRIER();
-  peers |= masks[digit];
+  if (!by_votes) {
+    if (peers == 0) ATOMIC_OR(masks + digit, own);
+    TEAM_BARRIER();
+    peers |= masks[digit];
+  }
   const u32 rank = counts[digit] + POPCOUNT(peers & (own - 1));
   TEAM_BARRIER();
   // The last of the peers counts for all.
   if (peers <= (own | (own - 1))) {
     counts[digit] = (u16)(rank + 1);
-    masks[digit] = 0;
+    if (!by_votes) masks[digit] = 0;
   }
   TEAM_BARRIER();
   return rank;
@@ -109,7 +116,10 @@ KERNEL void run(BUFFERS, const Arguments a) {
     if (loads) PREFETCH(&VALUE_AT(from, first), TILE * VALUE_BYTES);
   }
   u32 places[(RUN + 1) / 2] = {0};
-  FOR_EACH_HELD(i) { ADVANCE(i, rank_in_team(digit_of(held[i], &a), counts, masks)); }
+  FOR_EACH_HELD(i) {
+    // The two ways take turns, so that both kinds of unit are busy.
+    ADVANCE(i, rank_in_team(digit_of(held[i], &a), WARPS && i % 2 == 1, counts, masks));
+  }
   BARRIER();
 
   Offset totals[DIGITS_A_THREAD] = {0};
