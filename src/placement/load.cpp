@@ -47,7 +47,9 @@ void describe(const ReduceOp& /*op*/, Load& load) { load.traffic.task = Task::re
 
 void describe(const SortOp& op, Load& load) {
   const auto bytes = static_cast<double>(op.keys.bytes() + op.count() * op.value_bytes());
-  load.traffic = {op.sorted_values ? Task::sort_pairs : Task::sort_keys, bytes};
+  // Floats crowd under a few exponents.
+  load.traffic = {op.sorted_values ? Task::sort_pairs : Task::sort_keys,
+                  bytes * (is_floating(op.keys.dtype()) ? 1.25 : 1)};
   load.compilation = 3;
   load.room_bytes += bytes;
   load.sharing_bytes = 16 * bytes;
