@@ -38,8 +38,10 @@ double DeviceProfile::transfer_seconds(const Load& load, bool page_locked) const
     return staging_seconds + seconds(Task::upload, Task::locked_upload, load.read_bytes) +
            seconds(Task::download, Task::locked_download, load.written_bytes);
   }
+  // A round trip is measured with as much going each way, and what is left over overlaps less.
+  const double left_over = std::abs(load.read_bytes - load.written_bytes);
+  const double trip = seconds(Task::round_trip, Task::locked_round_trip, bytes + left_over / 2);
   // One band's kernel runs while others are on their way.
-  const double trip = seconds(Task::round_trip, Task::locked_round_trip, bytes);
   const double bands = std::clamp(bytes / (2 << 20), 1.0, 12.0);
   return trip - std::min(trip, kernel_seconds(load)) * (1 - 1 / bands);
 }

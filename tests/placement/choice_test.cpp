@@ -73,6 +73,20 @@ class Choosing : public testing::Test {
   Choice choice_{};
 };
 
+TEST(AFilter, TravelsLongerIfMostOfItGoesOneWay) {
+  const auto seconds = [](double read, double written) {
+    const Load load{.traffic = {Task::filter, 0},
+                    .arithmetic = {Task::wide_filter, 0},
+                    .read_bytes = read,
+                    .written_bytes = written,
+                    .api = ""};
+    return invented("cuda:0", 1e12).transfer_seconds(load, false);
+  };
+  EXPECT_NEAR(seconds(20e6, 20e6), 4e-3, 1e-9);
+  EXPECT_NEAR(seconds(30e6, 10e6), 5e-3, 1e-9);
+  EXPECT_NEAR(seconds(10e6, 30e6), 5e-3, 1e-9);
+}
+
 TEST_F(Choosing, CountsTransfers) {
   add(invented("cuda:0", 1e13));
   EXPECT_EQ(chosen(heavy(1e9, 1e6)), "cuda:0");
